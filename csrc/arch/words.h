@@ -1,0 +1,103 @@
+/* Word operations whose constant-time form depends on the core. Every long multiplication and
+ * every variable 64-bit shift of a secret goes through this file. Shift counts are below 64. */
+#ifndef PQO_ARCH_WORDS_H
+#define PQO_ARCH_WORDS_H
+
+#include "common/secret.h"
+
+#ifdef PQO_SHORT_MULTIPLY_ONLY
+
+/* The Cortex-M3's long multiplications finish early on small operands. */
+static inline uint64_t pqo_multiply_wide(uint32_t a, uint32_t b) {
+    uint32_t a0 = a & 0xFFFF, a1 = a >> 16, b0 = b & 0xFFFF, b1 = b >> 16;
+    uint32_t low = pqo_opaque32(a0 * b0);
+    uint32_t first = pqo_opaque32(a1 * b0 + (low >> 16));
+    uint32_t second = pqo_opaque32(a0 * b1 + (first & 0xFFFF));
+    uint32_t high = pqo_opaque32(a1 * b1 + (first >> 16) + (second >> 16));
+    return (uint64_t)high << 32 | (second << 16 | (low & 0xFFFF));
+}
+
+static inline int64_t pqo_multiply_wide_signed(int32_t a, int32_t b) {
+    uint32_t excess = ((uint32_t)a & pqo_mask_negative32(b)) + ((uint32_t)b & pqo_mask_negative32(a));
+    return (int64_t)(pqo_multiply_wide((uint32_t)a, (uint32_t)b) - ((uint64_t)excess << 32));
+}
+
+#else
+
+static inline uint64_t pqo_multiply_wide(uint32_t a, uint32_t b) {
+    return (uint64_t)a * b;
+}
+
+static inline int64_t pqo_multiply_wide_signed(int32_t a, int32_t b) {
+    return (int64_t)a * b;
+}
+
+#endif
+
+#if defined(__SIZEOF_INT128__) && !defined(PQO_32_BIT_WORDS)
+
+/* The 128-bit product: returns the high half. */
+static inline uint64_t pqo_multiply_full(uint64_t *low, uint64_t a, uint64_t b) {
+    __extension__ unsigned __int128 product = (unsigned __int128)a * b;
+    *low = (uint64_t)product;
+    return (uint64_t)(product >> 64);
+}
+
+static inline uint64_t pqo_shift_left(uint64_t x, unsigned count) {
+    return x << count;
+}
+
+static inline uint64_t pqo_shift_right(uint64_t x, unsigned count) {
+    return x >> count;
+}
+
+/* x is not zero. */
+static inline unsigned pqo_leading_zeros(uint64_t x) {
+    return (unsigned)__builtin_clzll(x);
+}
+
+#else
+
+static inline uint64_t pqo_multiply_full(uint64_t *low, uint64_t a, uint64_t b) {
+    uint32_t a0 = (uint32_t)a, a1 = (uint32_t)(a >> 32), b0 = (uint32_t)b, b1 = (uint32_t)(b >> 32);
+    uint64_t bottom = pqo_multiply_wide(a0, b0);
+    uint64_t first = pqo_multiply_wide(a1, b0) + (bottom >> 32);
+    uint64_t second = pqo_multiply_wide(a0, b1) + (uint32_t)first;
+    *low = second << 32 | (uint32_t)bottom;
+    return pqo_multiply_wide(a1, b1) + (first >> 32) + (second >> 32);
+}
+
+/* A compiler's own 64-bit shift may branch on whether the count reaches 32. */
+static inline uint64_t pqo_shift_left(uint64_t x, unsigned count) {
+    uint32_t far = pqo_mask_negative32((int32_t)(count << 26)), near = count & 31;
+    uint32_t low = (uint32_t)x << near;
+    uint32_t high = (uint32_t)(x >> 32) << near | (uint32_t)x >> 1 >> (31 - near);
+    return (uint64_t)((high & ~far) | (low & far)) << 32 | (low & ~far);
+}
+
+static inline uint64_t pqo_shift_right(uint64_t x, unsigned count) {
+    uint32_t far = pqo_mask_negative32((int32_t)(count << 26)), near = count & 31;
+    uint32_t high = (uint32_t)(x >> 32) >> near;
+    uint32_t low = (uint32_t)x >> near | (uint32_t)(x >> 32) << 1 << (31 - near);
+    return (uint64_t)(high & ~far) << 32 | (low & ~far) | (high & far);
+}
+
+static inline unsigned pqo_leading_zeros(uint64_t x) {
+    uint32_t high = (uint32_t)(x >> 32), empty = ~pqo_mask_nonzero32(high);
+    return (unsigned)__builtin_clz(high | ((uint32_t)x & empty)) + (32 & empty);
+}
+
+#endif
+
+static inline uint64_t pqo_multiply_high(uint64_t a, uint64_t b) {
+    uint64_t low;
+    return pqo_multiply_full(&low, a, b);
+}
+
+static inline uint64_t pqo_multiply_low(uint64_t a, uint64_t b) {
+    uint64_t low;
+    pqo_multiply_full(&low, a, b);
+    return low;
+}
+
+#endif

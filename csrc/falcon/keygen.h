@@ -1,0 +1,12 @@
+/* The part of key generation that loading a key needs too. */
+#ifndef PQO_FALCON_KEYGEN_H
+#define PQO_FALCON_KEYGEN_H
+
+#include "pqoffline/falcon.h"
+
+/* Whether (g, -f) and its Gram-Schmidt partner are both within 1.17 sqrt(q). f and g are secret,
+ * with any 8-bit coefficients; the verdict is public. The workspace is left holding secrets. */
+int pqo_falcon_is_short(const int8_t *f, const int8_t *g, unsigned logn,
+                        pqo_falcon_keygen_workspace *workspace);
+
+#endif

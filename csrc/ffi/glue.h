@@ -1,0 +1,75 @@
+/* Host-only entry points for Python. They hold workspaces on the stack and hash short messages
+ * themselves, so that one operation is one call.
+ *
+ * A message comes in one of two ways. With `hashed` NULL it is `message`. Otherwise `hashed` has
+ * absorbed the nonce and the whole message, and `message` is ignored.
+ *
+ * cffi reads this file too, less its preprocessor lines. */
+#ifndef PQO_FFI_GLUE_H
+#define PQO_FFI_GLUE_H
+
+#include "pqoffline/lazy_falcon.h"
+
+/* ---- The build ---- */
+
+const char *pqo_ffi_compiler(void);
+const char *pqo_ffi_flags(void);
+const char *pqo_ffi_source_digest(void);
+const char *pqo_ffi_commit(void); /* empty outside a git checkout */
+
+/* ---- Memory: zeroed and aligned when allocated (NULL on failure), wiped when freed ---- */
+
+void *pqo_ffi_allocate(size_t bytes);
+void pqo_ffi_free(void *memory);
+
+/* ---- Falcon and Lazy Falcon: see the public headers for results ---- */
+
+enum { PQO_FFI_INTEGER, PQO_FFI_NATIVE, PQO_FFI_EMULATED };
+const pqo_arithmetic *pqo_ffi_arithmetic(int kind); /* NULL for PQO_FFI_INTEGER */
+
+void pqo_ffi_generate(pqo_falcon_private_key *key, unsigned logn, const uint8_t *seed,
+                      size_t seed_bytes, int draws);
+int pqo_ffi_decode_private(pqo_falcon_private_key *key, unsigned logn, const uint8_t *encoded,
+                           size_t bytes);
+
+/* `randomness` is the 40-byte nonce followed by the secret seed. */
+int pqo_ffi_falcon_sign(uint8_t *signature, const pqo_falcon_format *format,
+                        const pqo_falcon_signer *signer, const uint8_t *randomness,
+                        size_t randomness_bytes, int draws, pqo_shake256 *hashed,
+                        const uint8_t *message, size_t message_bytes);
+int pqo_ffi_lazy_sign(uint8_t *signature, const pqo_falcon_format *format,
+                      const pqo_falcon_basis *basis, pqo_lazy_token *token, pqo_shake256 *hashed,
+                      const uint8_t *message, size_t message_bytes);
+int pqo_ffi_lazy_sign_fft(uint8_t *signature, const pqo_falcon_format *format,
+                          const pqo_lazy_fft_basis *basis, pqo_lazy_token *token,
+                          pqo_shake256 *hashed, const uint8_t *message, size_t message_bytes);
+
+/* Takes a signature of any length, even an empty one. */
+int pqo_ffi_verify(const pqo_falcon_format *format, const pqo_falcon_public_key *key,
+                   const uint8_t *signature, size_t bytes, pqo_shake256 *hashed,
+                   const uint8_t *message, size_t message_bytes);
+
+/* The short vector (s1, s2) behind a signature, n coefficients each, whatever its norm.
+ * PQO_OK, PQO_BAD_LENGTH, PQO_BAD_HEADER or PQO_BAD_ENCODING. */
+int pqo_ffi_signature_vector(int16_t *s1, int16_t *s2, const pqo_falcon_format *format,
+                             const pqo_falcon_public_key *key, const uint8_t *signature,
+                             size_t bytes, const uint8_t *message, size_t message_bytes);
+
+/* ---- Timing the inner functions, as papers do: no hashing and no encoding ---- */
+
+enum {
+    PQO_FFI_TIME_FALCON_SIGN,            /* a point to a short vector, from the prepared tree */
+    PQO_FFI_TIME_FALCON_SIGN_UNPREPARED, /* the same from f, g, F and G: builds the tree first */
+    PQO_FFI_TIME_LAZY_PRESIGN,           /* one token */
+    PQO_FFI_TIME_LAZY_ONLINE,            /* a point and a token to a short vector, prepared */
+    PQO_FFI_TIME_LAZY_ONLINE_UNPREPARED, /* the same from f, g, F and G */
+    PQO_FFI_TIME_VERIFY,                 /* a point and s2 to a verdict, from the prepared h */
+};
+
+/* Each sample is one call on a fresh point, less the cost of reading the clock. No signature
+ * leaves this function. PQO_OK or PQO_BAD_ARGUMENT. */
+int pqo_ffi_time_inner(uint64_t *samples_ns, size_t runs, int operation,
+                       const pqo_falcon_private_key *key, int arithmetic_kind, uint32_t sigma,
+                       const uint8_t seed[32]);
+
+#endif

@@ -1,0 +1,53 @@
+/* What every scheme shares: status codes, back ends, arithmetics and wiping.
+ *
+ * The core has no heap, no I/O and no randomness of its own. Callers supply memory and seeds.
+ * Outputs come first in every argument list. */
+#ifndef PQOFFLINE_CORE_H
+#define PQOFFLINE_CORE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Structures are sized for the largest degree. Firmware builds with 9, which halves them. */
+#ifndef PQO_MAX_LOGN
+#define PQO_MAX_LOGN 10
+#endif
+#define PQO_MAX_N (1 << PQO_MAX_LOGN)
+
+/* Failures are negative, so that a function can return a length or a status. */
+enum {
+    PQO_OK = 0,
+    PQO_BAD_ARGUMENT = -1,
+    PQO_BAD_LENGTH = -2,
+    PQO_BAD_HEADER = -3,
+    PQO_BAD_ENCODING = -4,  /* a value out of range, or a second spelling of a valid one */
+    PQO_NOT_A_BASIS = -5,   /* no short G satisfies fG - gF = q */
+    PQO_BASIS_TOO_LONG = -6, /* an NTRU basis, but over Falcon's Gram-Schmidt bound */
+    PQO_OVER_NORM = -7,
+    PQO_OVER_LENGTH = -8,
+    PQO_TOKEN_SPENT = -9,
+    PQO_NO_BACKEND = -10,
+};
+
+/* All back ends give the same bytes and share every structure. The portable one is in use until
+ * another is selected. Select before other threads call the core. */
+enum { PQO_BACKEND_PORTABLE, PQO_BACKEND_AVX2 };
+int pqo_backend_is_available(int backend);
+int pqo_backend_select(int backend); /* PQO_OK or PQO_NO_BACKEND */
+int pqo_backend_get(void);
+
+/* An IEEE-754 binary64 number, as either arithmetic stores it. */
+typedef union {
+    double value;
+    uint64_t bits;
+} pqo_real;
+
+/* How reals are computed. A program links only the arithmetic that it names. */
+typedef struct pqo_arithmetic pqo_arithmetic;
+extern const pqo_arithmetic pqo_arithmetic_native;   /* the CPU's doubles */
+extern const pqo_arithmetic pqo_arithmetic_emulated; /* constant-time integer code */
+
+/* Zeroes memory, even where the compiler can see that it is never read again. */
+void pqo_wipe(void *memory, size_t bytes);
+
+#endif
