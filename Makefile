@@ -1,0 +1,65 @@
+# Every target sets up .venv and brings the C extension up to date first.
+#
+#   make test        run the tests             (ARGS="-k lazy" goes to pytest)
+#   make reproduce   write results/index.html  (ARGS=--quick goes to pqoffline reproduce)
+#   make speed       compare with Ed25519 and with other Falcon libraries
+#   make lint        check style, types and the direction of imports
+#   make format      rewrite the sources in that style
+#   make install     only set up .venv
+
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# Without isolation the build folder outlives the build, so only changed C is compiled again.
+EDITABLE := $(PIP) --no-build-isolation --config-settings=build-dir=build/editable --editable
+C_SOURCES = $(shell find csrc tests tools -name '*.[ch]')
+
+.PHONY: test reproduce speed lint format install clean FORCE
+.NOTPARALLEL:
+
+test: .venv/extra-test install
+	$(BIN)/python -m pytest $(ARGS)
+
+reproduce: install
+	$(BIN)/pqoffline reproduce --out results $(ARGS)
+
+speed: .venv/extra-peers install
+	$(BIN)/pqoffline bench --peers $(ARGS)
+
+lint: .venv/extra-lint install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/clang-format --dry-run --Werror $(C_SOURCES)
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+format: .venv/extra-lint
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(BIN)/clang-format -i $(C_SOURCES)
+
+install: .venv/installed
+
+clean:
+	rm -rf .venv build dist
+
+.venv/build-tools:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit( \
+	    "pqoffline needs Python 3.11 or later: name one, as in make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(PIP) 'scikit-build-core>=1.2' 'cffi>=2.0' cmake ninja
+	@touch $@
+
+# What the extension is built from. Unlike timestamps, this notices a file that is gone.
+.venv/build-inputs: .venv/build-tools FORCE
+	@{ find csrc -type f -exec cksum {} + | sort; git rev-parse HEAD 2>/dev/null; \
+	    echo "$$SKBUILD_CMAKE_DEFINE"; } > $@.new
+	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+
+.venv/installed: pyproject.toml .venv/build-inputs
+	$(EDITABLE) .
+	@touch $@
+
+.venv/extra-%: pyproject.toml | .venv/build-inputs
+	$(EDITABLE) '.[$*]'
+	@touch $@ .venv/installed

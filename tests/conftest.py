@@ -1,0 +1,41 @@
+"""Fixtures and settings that all tests share."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from pqoffline._core._native import lib
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+BACKENDS = {"portable": lib.PQO_BACKEND_PORTABLE, "avx2": lib.PQO_BACKEND_AVX2}
+
+
+@pytest.fixture(scope="session")
+def vectors():
+    """The folder of third-party vectors, which lies beside the checkout."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "vectors"
+    if not folder.is_dir():
+        pytest.skip("the third-party vectors are not in ../shared/vectors")
+    return folder
+
+
+@pytest.fixture(params=list(BACKENDS))
+def backend(request):
+    """Run the test once on each back end, whose name this is."""
+    before = lib.pqo_backend_get()
+    if lib.pqo_backend_select(BACKENDS[request.param]) != lib.PQO_OK:
+        pytest.skip(f"this CPU cannot run the {request.param} back end")
+    yield request.param
+    lib.pqo_backend_select(before)
+
+
+def pytest_sessionfinish(session, exitstatus):
+    """CI has everything that a test can need, so there a skipped test is a failure."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") == "true" and exitstatus == 0 and reporter.stats.get("skipped"):
+        reporter.write_line("\nFAILED: tests were skipped, and CI=true allows none", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
