@@ -18,7 +18,8 @@ static inline uint64_t pqo_multiply_wide(uint32_t a, uint32_t b) {
 }
 
 static inline int64_t pqo_multiply_wide_signed(int32_t a, int32_t b) {
-    uint32_t excess = ((uint32_t)a & pqo_mask_negative32(b)) + ((uint32_t)b & pqo_mask_negative32(a));
+    uint32_t excess =
+        ((uint32_t)a & pqo_mask_negative32(b)) + ((uint32_t)b & pqo_mask_negative32(a));
     return (int64_t)(pqo_multiply_wide((uint32_t)a, (uint32_t)b) - ((uint64_t)excess << 32));
 }
 

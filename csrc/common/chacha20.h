@@ -7,6 +7,7 @@
 #include "pqoffline/shake.h"
 
 #define PQO_CHACHA20_WORDS 128
+#define PQO_CHACHA20_CONSTANTS 0x61707865, 0x3320646E, 0x79622D32, 0x6B206574
 
 typedef struct {
     uint32_t input[12]; /* words 4 to 15 of the ChaCha20 state */

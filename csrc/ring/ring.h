@@ -28,7 +28,8 @@ PQO_KERNEL(void, pqo_ring_forward, (int16_t *a, unsigned logn, const pqo_ring *r
 /* Loose values in; n times the coefficients out, centred. */
 PQO_KERNEL(void, pqo_ring_inverse, (int16_t *a, unsigned logn, const pqo_ring *ring));
 
-/* out = a b / 2^16, loose, for any a and centred b. `out` may be an input, here and below. */
+/* out = a b / 2^16, loose, for any a and centred b, or for loose a and b.
+ * `out` may be an input, here and below. */
 PQO_KERNEL(void, pqo_ring_multiply,
            (int16_t *out, const int16_t *a, const int16_t *b, unsigned logn, const pqo_ring *ring));
 
@@ -55,6 +56,9 @@ PQO_KERNEL(uint64_t, pqo_ring_squared_norm, (const int16_t *a, unsigned logn));
 
 /* The transform of a polynomial with 8-bit coefficients. */
 void pqo_ring_forward_small(int16_t *out, const int8_t *a, unsigned logn, const pqo_ring *ring);
+
+/* dividend / divisor modulo p, centred. Variable time: for public values only. */
+int16_t pqo_ring_public_quotient(int32_t dividend, int32_t divisor, const pqo_ring *ring);
 
 /* Turns the transform of a into the multiplier of a / divisor. The divisor is public. */
 void pqo_ring_make_multiplier(int16_t *a, int32_t divisor, unsigned logn, const pqo_ring *ring);

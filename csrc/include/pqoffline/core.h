@@ -20,8 +20,8 @@ enum {
     PQO_BAD_ARGUMENT = -1,
     PQO_BAD_LENGTH = -2,
     PQO_BAD_HEADER = -3,
-    PQO_BAD_ENCODING = -4,  /* a value out of range, or a second spelling of a valid one */
-    PQO_NOT_A_BASIS = -5,   /* no short G satisfies fG - gF = q */
+    PQO_BAD_ENCODING = -4,   /* a value out of range, or a second spelling of a valid one */
+    PQO_NOT_A_BASIS = -5,    /* no short G satisfies fG - gF = q */
     PQO_BASIS_TOO_LONG = -6, /* an NTRU basis, but over Falcon's Gram-Schmidt bound */
     PQO_OVER_NORM = -7,
     PQO_OVER_LENGTH = -8,

@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.26)
+project(pqoffline C)
+
+option(PQO_WERROR "Treat compiler warnings as errors" OFF)
+
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module Development.SABIModule)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# A fused multiply-add rounds once instead of twice, so back ends and arithmetics would diverge.
+# Without errno, sqrt is one instruction and no branch.
+set(code_flags -O3 -ffp-contract=off -fno-math-errno)
+set(avx2_flags -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt)
+set(warning_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+if(PQO_WERROR)
+  list(APPEND warning_flags -Werror)
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/csrc/arch/")
+list(JOIN code_flags " " flags_text)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  file(GLOB avx2_sources CONFIGURE_DEPENDS arch/avx2/*.c)
+  set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS "${avx2_flags}")
+  list(APPEND sources ${avx2_sources})
+  add_compile_definitions(PQO_HAVE_AVX2)
+  list(JOIN avx2_flags " " avx2_text)
+  string(APPEND flags_text " (avx2 kernels: ${avx2_text})")
+endif()
+string(STRIP "${CMAKE_C_FLAGS} ${flags_text}" flags_text)
+
+# Runs on every build, and rewrites a file only when its text changes.
+set(bindings ${CMAKE_BINARY_DIR}/bindings.c)
+set(stamp ${CMAKE_BINARY_DIR}/stamp.c)
+add_custom_target(
+  generated
+  COMMAND Python::Interpreter ${CMAKE_SOURCE_DIR}/ffi/generate.py ${CMAKE_BINARY_DIR}
+          "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}" "${flags_text}"
+  BYPRODUCTS ${bindings} ${stamp}
+  VERBATIM)
+
+add_compile_options(${code_flags})
+include_directories(. include)
+
+add_library(core OBJECT ${sources})
+target_compile_options(core PRIVATE ${warning_flags})
+
+python_add_library(_native MODULE WITH_SOABI USE_SABI 3.11 ${bindings} ${stamp})
+add_dependencies(_native generated)
+target_link_libraries(_native PRIVATE core m)
+install(TARGETS _native DESTINATION pqoffline/_core)

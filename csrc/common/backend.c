@@ -1,0 +1,35 @@
+#include "common/dispatch.h"
+
+#ifdef PQO_HAVE_AVX2
+#include <cpuid.h>
+
+/* The compiler's test for AVX2 also asks whether the system saves the wide registers. */
+static int has_avx2(void) {
+    unsigned a, b, c, d;
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+           __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt") &&
+           __get_cpuid(0x80000001, &a, &b, &c, &d) && (c & bit_LZCNT);
+}
+#else
+static int has_avx2(void) {
+    return 0;
+}
+#endif
+
+int pqo_backend_in_use = PQO_BACKEND_PORTABLE;
+
+int pqo_backend_is_available(int backend) {
+    return backend == PQO_BACKEND_PORTABLE || (backend == PQO_BACKEND_AVX2 && has_avx2());
+}
+
+int pqo_backend_select(int backend) {
+    if (!pqo_backend_is_available(backend)) {
+        return PQO_NO_BACKEND;
+    }
+    pqo_backend_in_use = backend;
+    return PQO_OK;
+}
+
+int pqo_backend_get(void) {
+    return pqo_backend_in_use;
+}

@@ -1,0 +1,17 @@
+"""Keccak's round constants (FIPS 202, algorithms 5 and 6)."""
+
+from tools.tables import BANNER, initialiser
+
+
+def files() -> dict[str, str]:
+    register, constants = 1, []
+    for _ in range(24):
+        constant = 0
+        for j in range(7):
+            constant |= (register & 1) << (2**j - 1)
+            register = (register << 1) ^ (0x171 if register & 0x80 else 0)
+        constants.append(f"0x{constant:016X}")
+    return {
+        "csrc/hash/tables.c": f'{BANNER}#include "hash/keccak.h"\n\n'
+        f"const uint64_t pqo_keccak_round_constants[24] = {initialiser(constants)};\n"
+    }
