@@ -1,1 +1,53 @@
 """Post-quantum signatures with an offline phase, and the tools to measure them."""
+
+import pkgutil
+from typing import TYPE_CHECKING
+
+# Python started in a checkout finds this folder first, while the extension is in the installed one.
+__path__ = pkgutil.extend_path(__path__, __name__)
+
+from pqoffline.errors import (
+    DeviceError,
+    Error,
+    InvalidKey,
+    InvalidOption,
+    InvalidSignature,
+    KeyExhausted,
+    KeyUnavailable,
+    UnknownScheme,
+)
+from pqoffline.schemes import PrivateKey, PublicKey, Scheme, scheme, scheme_names
+
+__all__ = [
+    "DeviceError",
+    "Error",
+    "InvalidKey",
+    "InvalidOption",
+    "InvalidSignature",
+    "KeyExhausted",
+    "KeyUnavailable",
+    "PrivateKey",
+    "PublicKey",
+    "Scheme",
+    "UnknownScheme",
+    "bench",
+    "reproduce",
+    "scheme",
+    "scheme_names",
+]
+
+# These bring in pandas and matplotlib, which a program that only signs should not wait for.
+_ON_FIRST_USE = {"bench": "pqoffline.measure:bench", "reproduce": "pqoffline.studies:reproduce"}
+
+if TYPE_CHECKING:
+    from pqoffline.measure import bench
+    from pqoffline.studies import reproduce
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _ON_FIRST_USE:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return pkgutil.resolve_name(_ON_FIRST_USE[name])
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_ON_FIRST_USE})

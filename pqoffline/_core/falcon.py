@@ -1,0 +1,224 @@
+"""Falcon's formats, keys, signer and verifier. Threads may share any of them."""
+
+from dataclasses import astuple, dataclass
+from functools import cached_property
+from typing import Self
+
+from pqoffline._core._native import ffi, lib
+from pqoffline._core.hashing import Chunks, absorb
+from pqoffline._core.memory import CData, allocate
+from pqoffline.errors import Error, InvalidKey, InvalidOption, InvalidSignature
+
+NONCE_BYTES: int = lib.PQO_FALCON_NONCE_BYTES
+MIN_SEED_BYTES = 32
+ARITHMETICS: dict[str, int] = {
+    "integer": lib.PQO_FFI_INTEGER,
+    "native": lib.PQO_FFI_NATIVE,
+    "emulated": lib.PQO_FFI_EMULATED,
+}
+
+_VARIANTS = {
+    "compressed": lib.PQO_FALCON_COMPRESSED,
+    "padded": lib.PQO_FALCON_PADDED,
+    "lazy": lib.PQO_FALCON_LAZY,
+}
+_FAULTS = {
+    lib.PQO_BAD_LENGTH: "it has the wrong length",
+    lib.PQO_BAD_HEADER: "its first byte is not the expected header",
+    lib.PQO_BAD_ENCODING: "it is not a canonical encoding",
+    lib.PQO_NOT_A_BASIS: "it is not an NTRU basis",
+    lib.PQO_BASIS_TOO_LONG: "its basis is over Falcon's Gram-Schmidt bound",
+    lib.PQO_OVER_NORM: "it does not match the message and the public key",
+}
+_NULL = ffi.NULL
+_verify = lib.pqo_ffi_verify
+
+
+def _check_logn(logn: int) -> int:
+    if logn not in (9, 10):
+        raise InvalidOption(f"Falcon's logn is 9 or 10, not {logn!r}")
+    return logn
+
+
+def _check_key_length(kind: str, logn: int, encoded: bytes, expected: int) -> None:
+    if len(encoded) != expected:
+        raise InvalidKey(
+            f"a Falcon-{1 << logn} {kind} key has {expected} bytes, and this has {len(encoded)}"
+        )
+
+
+def _draws(round3: bool) -> int:
+    return int(lib.PQO_DRAWS_ROUND3 if round3 else lib.PQO_DRAWS_EVERYDAY)
+
+
+def public_key_bytes(logn: int) -> int:
+    return int(lib.pqo_falcon_public_key_bytes(_check_logn(logn)))
+
+
+def private_key_bytes(logn: int) -> int:
+    return int(lib.pqo_falcon_private_key_bytes(_check_logn(logn)))
+
+
+@dataclass(frozen=True)
+class Format:
+    """What a verifier accepts."""
+
+    logn: int
+    squared_bound: int
+    max_bytes: int
+    padded: bool
+
+    def __post_init__(self) -> None:
+        _check_logn(self.logn)
+        if not NONCE_BYTES + 1 < self.max_bytes <= lib.PQO_FALCON_MAX_SIGNATURE_BYTES:
+            raise InvalidOption(f"no Falcon format has signatures of {self.max_bytes} bytes")
+
+    @classmethod
+    def standard(cls, logn: int, variant: str) -> Self:
+        """The "compressed", "padded" or "lazy" format."""
+        found = ffi.new("pqo_falcon_format *")
+        lib.pqo_falcon_get_format(found, _check_logn(logn), _VARIANTS[variant])
+        return cls(logn, found.squared_bound, found.max_bytes, bool(found.padded))
+
+    @cached_property
+    def pointer(self) -> CData:
+        return ffi.new("pqo_falcon_format *", vars(self))
+
+    def __reduce__(self) -> tuple[type[Self], tuple[int, ...]]:
+        return type(self), astuple(self)
+
+
+class PublicKey:
+    """A public key, prepared to verify signatures of one format."""
+
+    def __init__(self, format: Format) -> None:
+        self.format = format
+        self.pointer = allocate("pqo_falcon_public_key *")
+        self._format = format.pointer
+
+    @classmethod
+    def decode(cls, format: Format, encoded: bytes) -> Self:
+        _check_key_length("public", format.logn, encoded, public_key_bytes(format.logn))
+        key = cls(format)
+        if status := lib.pqo_falcon_decode_public(key.pointer, format.logn, encoded, len(encoded)):
+            raise InvalidKey(f"not a Falcon-{1 << format.logn} public key: {_FAULTS[status]}")
+        return key
+
+    def encode(self) -> bytes:
+        encoded = ffi.new("uint8_t[]", public_key_bytes(self.format.logn))
+        lib.pqo_falcon_encode_public(encoded, self.pointer)
+        return bytes(ffi.buffer(encoded))
+
+    def verify(self, signature: bytes, message: bytes | Chunks) -> None:
+        if isinstance(message, bytes):
+            hashed = _NULL
+        else:
+            hashed, message = absorb(signature[1 : 1 + NONCE_BYTES], message), b""
+        status = _verify(
+            self._format, self.pointer, signature, len(signature), hashed, message, len(message)
+        )
+        if status:
+            raise self._refusal(status, signature)
+
+    def signature_vector(self, signature: bytes, message: bytes) -> tuple[list[int], list[int]]:
+        """The (s1, s2) behind a well-formed signature, whatever its norm."""
+        s1, s2 = (ffi.new("int16_t[]", 1 << self.format.logn) for _ in range(2))
+        status = lib.pqo_ffi_signature_vector(
+            s1, s2, self._format, self.pointer, signature, len(signature), message, len(message)
+        )
+        if status:
+            raise self._refusal(status, signature)
+        return ffi.unpack(s1, len(s1)), ffi.unpack(s2, len(s2))
+
+    def _refusal(self, status: int, signature: bytes) -> InvalidSignature:
+        fault = _FAULTS[status]
+        if status in (lib.PQO_BAD_LENGTH, lib.PQO_BAD_ENCODING):
+            if self.format.padded and len(signature) != self.format.max_bytes:
+                fault = f"it has {len(signature)} bytes, not the padded {self.format.max_bytes}"
+            elif not self.format.padded and signature.endswith(b"\0"):
+                fault = "it ends in zero bytes, and this scheme takes no padding"
+        return InvalidSignature(f"invalid signature: {fault}")
+
+
+class PrivateKey:
+    """An NTRU basis that meets Falcon's bounds."""
+
+    def __init__(self, logn: int) -> None:
+        self.logn = _check_logn(logn)
+        self.pointer = allocate("pqo_falcon_private_key *")
+
+    @classmethod
+    def generate(cls, logn: int, seed: bytes, *, round3: bool) -> Self:
+        """With round3, the seed is used as the known-answer tests use it."""
+        if len(seed) < MIN_SEED_BYTES:
+            raise InvalidOption(f"the seed needs {MIN_SEED_BYTES} bytes or more, not {len(seed)}")
+        key = cls(logn)
+        lib.pqo_ffi_generate(key.pointer, logn, seed, len(seed), _draws(round3))
+        return key
+
+    @classmethod
+    def decode(cls, logn: int, encoded: bytes) -> Self:
+        _check_key_length("private", logn, encoded, private_key_bytes(logn))
+        key = cls(logn)
+        if status := lib.pqo_ffi_decode_private(key.pointer, logn, encoded, len(encoded)):
+            raise InvalidKey(f"not a Falcon-{1 << logn} private key: {_FAULTS[status]}")
+        return key
+
+    def encode(self) -> bytes:
+        encoded = allocate("uint8_t[]", private_key_bytes(self.logn))
+        lib.pqo_falcon_encode_private(encoded, self.pointer)
+        return bytes(ffi.buffer(encoded, private_key_bytes(self.logn)))
+
+    def coefficients(self) -> list[list[int]]:
+        """The polynomials f, g, F and G."""
+        return [ffi.unpack(getattr(self.pointer, name), 1 << self.logn) for name in "fgFG"]
+
+    def public_key(self, format: Format) -> PublicKey:
+        self.check_format(format)
+        public = PublicKey(format)
+        lib.pqo_falcon_derive_public(public.pointer, self.pointer)
+        return public
+
+    def check_format(self, format: Format) -> None:
+        if format.logn != self.logn:
+            raise InvalidKey(f"the key has degree {1 << self.logn}, not {1 << format.logn}")
+
+
+class Signer:
+    """A private key with its tree built."""
+
+    def __init__(self, key: PrivateKey, format: Format, arithmetic: str) -> None:
+        key.check_format(format)
+        if arithmetic not in ("native", "emulated"):
+            raise InvalidOption(f"Falcon's arithmetic is native or emulated, not {arithmetic!r}")
+        self._format = format
+        self._pointer = allocate("pqo_falcon_signer *")
+        reals = lib.pqo_ffi_arithmetic(ARITHMETICS[arithmetic])
+        lib.pqo_falcon_prepare(self._pointer, key.pointer, reals)
+
+    def sign(self, message: bytes | Chunks, randomness: bytes, *, round3: bool) -> bytes:
+        """The randomness is the nonce followed by the seed. Both must be fresh."""
+        if len(randomness) < NONCE_BYTES + MIN_SEED_BYTES:
+            raise InvalidOption(f"the seed needs {MIN_SEED_BYTES} bytes or more")
+        if isinstance(message, bytes):
+            hashed = _NULL
+        else:
+            hashed, message = absorb(randomness[:NONCE_BYTES], message), b""
+        signature = ffi.new("uint8_t[]", self._format.max_bytes)
+        length = lib.pqo_ffi_falcon_sign(
+            signature,
+            self._format.pointer,
+            self._pointer,
+            randomness,
+            len(randomness),
+            _draws(round3),
+            hashed,
+            message,
+            len(message),
+        )
+        if length < 0:
+            bound = "norm" if length == lib.PQO_OVER_NORM else "length"
+            raise Error(
+                f"no signature met the {bound} bound in {lib.PQO_FALCON_MAX_ATTEMPTS} tries"
+            )
+        return bytes(ffi.buffer(signature, length))

@@ -1,0 +1,13 @@
+"""Memory for the core's structures."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from pqoffline._core._native import ffi, lib
+
+CData: TypeAlias = Any
+
+# Like ffi.new, but the memory is aligned, and is wiped when the last reference to it goes.
+allocate: Callable[..., CData] = ffi.new_allocator(
+    lib.pqo_ffi_allocate, lib.pqo_ffi_free, should_clear_after_alloc=False
+)
