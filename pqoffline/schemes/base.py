@@ -1,0 +1,239 @@
+"""The interface of every scheme. It checks arguments, so that subclasses hold only the scheme."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NoReturn
+
+from pqoffline.errors import InvalidKey, InvalidOption, KeyExhausted
+from pqoffline.schemes.derivation import SEED_BYTES, expand_seed
+from pqoffline.schemes.messages import BytesLike, Message, MessageSource, as_bytes, open_message
+from pqoffline.schemes.options import Option, resolve_options, whole_number, with_options
+
+_NO_CONTEXT = b""
+
+
+@dataclass(frozen=True)
+class Security:
+    """How far a scheme, with its options, can be trusted."""
+
+    status: Literal["standard", "research", "historical", "broken"]
+    note: str
+
+    def __str__(self) -> str:
+        return f"{self.status}: {self.note}"
+
+
+class Scheme(ABC):
+    """A signature scheme with its options chosen. It holds no secret."""
+
+    security: Security
+    public_key_bytes: int
+    max_signature_bytes: int
+    fixed_length = False  # whether every signature has max_signature_bytes
+    implementation = "pqoffline"  # or the library that does the work
+    budget: int | None = None  # the signatures that one key may make; None if unlimited
+    has_offline_phase = False
+    max_context_bytes = 0
+    _rereads_message = False  # whether signing may have to read the message more than once
+
+    def __init__(self, name: str, declared: Sequence[Option], chosen: Mapping[str, object]) -> None:
+        self.name = name
+        self.declared_options = tuple(declared)
+        self._options = resolve_options(name, declared, chosen)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Every option's value, defaults included."""
+        return dict(self._options)
+
+    @property
+    def identity(self) -> str:
+        """The name and the format options: all that a verifier needs to know."""
+        names = [option.name for option in self.declared_options if option.kind == "format"]
+        return with_options(self.name, {name: self._options[name] for name in names})
+
+    def generate(self, *, seed: BytesLike | None = None, used: int | None = None) -> PrivateKey:
+        """A new key.
+
+        A seed of 32 bytes repeats the key pair, and nothing that the key draws later. A key with a
+        budget cannot know what an earlier copy did, so it then needs `used`: the number of
+        signatures that the seed's key has made.
+        """
+        spent = 0 if used is None else whole_number(used)
+        if spent is None:
+            raise InvalidOption(f"used must be a whole number, 0 or more, not {used!r}")
+        if seed is None:
+            if spent:
+                raise InvalidOption("used counts the signatures of a seed's key: give the seed too")
+            return self._generate()
+        seed = as_bytes(seed, "a seed")
+        if len(seed) != SEED_BYTES:
+            raise InvalidOption(f"a seed has {SEED_BYTES} bytes, and this has {len(seed)}")
+        if self.budget is not None and used is None:
+            raise InvalidOption(
+                f"a {self.name} key may sign only {self.budget} times, and a seed would reset the "
+                "count: pass used=<signatures already made>, which is 0 for a new seed"
+            )
+        if self.budget is not None and spent > self.budget:
+            raise InvalidOption(f"used={spent} is over this key's budget of {self.budget}")
+        return self._derive(expand_seed(self.identity, seed), spent)
+
+    def load_public_key(self, data: BytesLike) -> PublicKey:
+        """The public key with this encoding. Raises InvalidKey."""
+        return self._load_public(as_bytes(data, "a public key"))
+
+    def load_private_key(self, data: BytesLike) -> PrivateKey:
+        """The private key with this encoding, unless keys have a budget. Raises InvalidKey."""
+        return self._load_private(as_bytes(data, "a private key"))
+
+    @abstractmethod
+    def _generate(self) -> PrivateKey:
+        """A key from the operating system's randomness."""
+
+    @abstractmethod
+    def _derive(self, seed: bytes, used: int) -> PrivateKey:
+        """The key of an expanded seed. This must give the same key in every release."""
+
+    @abstractmethod
+    def _load_public(self, data: bytes) -> PublicKey: ...
+
+    def _load_private(self, data: bytes) -> PrivateKey:
+        raise self._no_private_encoding()
+
+    def _no_private_encoding(self) -> InvalidKey:
+        reason = ", because a copy would sign past the key's budget" if self.budget else ""
+        return InvalidKey(f"{self.name} private keys do not convert to or from bytes{reason}")
+
+    def _check_context(self, context: BytesLike) -> bytes:
+        context = as_bytes(context, "a context")
+        if len(context) <= self.max_context_bytes:
+            return context
+        if not self.max_context_bytes:
+            raise InvalidOption(f"{self.name} has no contexts: leave the context empty")
+        raise InvalidOption(
+            f"a context of {self.name} has at most {self.max_context_bytes} bytes, "
+            f"and this has {len(context)}"
+        )
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Scheme):
+            return NotImplemented
+        return (self.name, self._options) == (other.name, other._options)
+
+    def __hash__(self) -> int:
+        return hash(self.identity)
+
+    def __str__(self) -> str:
+        """The name and the options that are not at their defaults, as pq.scheme() reads them."""
+        names = [o.name for o in self.declared_options if self._options[o.name] != o.default]
+        return with_options(self.name, {name: self._options[name] for name in names})
+
+    def __repr__(self) -> str:
+        return f"<Scheme {self} ({self.security.status})>"
+
+
+class PublicKey(ABC):
+    """Verifies signatures. It can be compared, hashed, pickled and shared between threads."""
+
+    def __init__(self, scheme: Scheme) -> None:
+        self.scheme = scheme
+
+    def verify(
+        self, signature: BytesLike, message: MessageSource, context: BytesLike = _NO_CONTEXT
+    ) -> None:
+        """Return None if the signature is valid for the message, or raise InvalidSignature."""
+        if type(signature) is bytes and type(message) is bytes and context is _NO_CONTEXT:
+            return self._verify(signature, message, _NO_CONTEXT)
+        signature = as_bytes(signature, "a signature")
+        context = self.scheme._check_context(context)
+        with open_message(message) as opened:
+            return self._verify(signature, opened, context)
+
+    @abstractmethod
+    def to_bytes(self) -> bytes:
+        """The scheme's standard encoding."""
+
+    @abstractmethod
+    def _verify(self, signature: bytes, message: Message, context: bytes) -> None: ...
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, PublicKey):
+            return NotImplemented
+        return (self.scheme.identity, self.to_bytes()) == (other.scheme.identity, other.to_bytes())
+
+    def __hash__(self) -> int:
+        return hash(self.to_bytes())
+
+    def __reduce__(self) -> tuple[object, tuple[bytes]]:
+        return self.scheme.load_public_key, (self.to_bytes(),)
+
+    def __repr__(self) -> str:
+        return f"<PublicKey {self.scheme} ({self.scheme.security.status})>"
+
+
+class PrivateKey(ABC):
+    """Signs. Threads may share it. It cannot be copied or pickled."""
+
+    def __init__(self, scheme: Scheme) -> None:
+        self.scheme = scheme
+
+    @property
+    def ready(self) -> int:
+        """The signatures that need no offline work, unless one of them has to retry."""
+        return 0
+
+    @property
+    def remaining(self) -> int | None:
+        """The signatures left in the key's life; None if it is unlimited."""
+        return None
+
+    def precompute(self, count: int) -> None:
+        """Offline: get ready for `count` more signatures, or as many as the key has left."""
+        checked = whole_number(count)
+        if checked is None:
+            raise InvalidOption(f"the count must be a whole number, 0 or more, not {count!r}")
+        self._precompute(checked)
+
+    def sign(self, message: MessageSource, context: BytesLike = _NO_CONTEXT) -> bytes:
+        """Sign a bytes-like object or a binary file. Any missing offline work is done first."""
+        if type(message) is bytes and context is _NO_CONTEXT:
+            return self._sign(message, _NO_CONTEXT)
+        context = self.scheme._check_context(context)
+        self._check_usable()
+        with open_message(message, rereadable=self.scheme._rereads_message) as opened:
+            return self._sign(opened, context)
+
+    @abstractmethod
+    def public_key(self) -> PublicKey:
+        """The key that verifies this one's signatures."""
+
+    def to_bytes(self) -> bytes:
+        """The scheme's standard encoding, unencrypted. A key with a budget raises InvalidKey."""
+        raise self.scheme._no_private_encoding()
+
+    @abstractmethod
+    def _sign(self, message: Message, context: bytes) -> bytes:
+        """Sign, and enforce the single-use rules: other schemes call this directly."""
+
+    def _precompute(self, count: int) -> None:  # noqa: B027
+        """A scheme with no offline phase has nothing to do."""
+
+    def _check_usable(self) -> None:
+        """Raise what signing would, before a message that cannot be read again is consumed."""
+        if self.remaining == 0:
+            raise KeyExhausted(
+                f"this {self.scheme.name} key has spent its budget of {self.scheme.budget} "
+                "signatures: generate a new key, or use an oo- scheme, which does that itself"
+            )
+
+    def __reduce_ex__(self, protocol: object) -> NoReturn:
+        raise TypeError("a private key cannot be copied or pickled")
+
+    def __repr__(self) -> str:
+        return (
+            f"<PrivateKey {self.scheme} ({self.scheme.security.status}), "
+            f"ready={self.ready}, remaining={self.remaining}>"
+        )

@@ -1,0 +1,79 @@
+"""Ed25519 (RFC 8032) from PyNaCl, as a baseline."""
+
+import os
+from collections.abc import Mapping
+
+from nacl.bindings import crypto_core_ed25519_is_valid_point
+from nacl.exceptions import BadSignatureError
+from nacl.signing import SigningKey, VerifyKey
+
+from pqoffline.errors import InvalidKey, InvalidSignature
+from pqoffline.schemes.base import PrivateKey, PublicKey, Scheme, Security
+from pqoffline.schemes.messages import Message, whole
+
+_KEY_BYTES = 32
+
+
+class Ed25519(Scheme):
+    security = Security("standard", "A classical baseline: a quantum computer would break it.")
+    implementation = "pynacl"
+    public_key_bytes = _KEY_BYTES
+    max_signature_bytes = 64
+    fixed_length = True
+
+    def __init__(self, name: str, options: Mapping[str, object]) -> None:
+        super().__init__(name, [], options)
+
+    def _generate(self) -> PrivateKey:
+        return self._load_private(os.urandom(_KEY_BYTES))
+
+    def _derive(self, seed: bytes, used: int) -> PrivateKey:
+        return self._load_private(seed)
+
+    def _load_public(self, data: bytes) -> PublicKey:
+        if len(data) != _KEY_BYTES:
+            raise InvalidKey(f"an Ed25519 public key has 32 bytes, and this has {len(data)}")
+        if not crypto_core_ed25519_is_valid_point(data):
+            raise InvalidKey(
+                "not an Ed25519 public key: it is not a point of the prime-order group"
+            )
+        return Ed25519PublicKey(self, VerifyKey(data))
+
+    def _load_private(self, data: bytes) -> PrivateKey:
+        if len(data) != _KEY_BYTES:
+            raise InvalidKey(f"an Ed25519 private key has 32 bytes, and this has {len(data)}")
+        return Ed25519PrivateKey(self, SigningKey(data))
+
+
+class Ed25519PublicKey(PublicKey):
+    def __init__(self, scheme: Scheme, key: VerifyKey) -> None:
+        super().__init__(scheme)
+        self._key = key
+
+    def to_bytes(self) -> bytes:
+        return bytes(self._key)
+
+    def _verify(self, signature: bytes, message: Message, context: bytes) -> None:
+        if len(signature) != self.scheme.max_signature_bytes:
+            raise InvalidSignature("invalid signature: it has the wrong length")
+        try:
+            self._key.verify(whole(message), signature)
+        except BadSignatureError:
+            raise InvalidSignature(
+                "invalid signature: it does not match the message and the public key"
+            ) from None
+
+
+class Ed25519PrivateKey(PrivateKey):
+    def __init__(self, scheme: Scheme, key: SigningKey) -> None:
+        super().__init__(scheme)
+        self._key = key
+
+    def public_key(self) -> PublicKey:
+        return Ed25519PublicKey(self.scheme, self._key.verify_key)
+
+    def to_bytes(self) -> bytes:
+        return bytes(self._key)
+
+    def _sign(self, message: Message, context: bytes) -> bytes:
+        return self._key.sign(whole(message)).signature

@@ -1,0 +1,96 @@
+"""Falcon, round 3, with compressed or padded signatures."""
+
+import os
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+
+from pqoffline._core import falcon as core
+from pqoffline.schemes.base import PrivateKey, PublicKey, Scheme, Security
+from pqoffline.schemes.messages import Message
+from pqoffline.schemes.options import Choice, Option
+
+_SEED_BYTES = 48
+_OPTIONS = [Choice("arithmetic", "run-time", "native", ("native", "emulated"))]
+
+
+def degree_of(name: str) -> int:
+    """The degree n that ends a scheme's name."""
+    return int(name.rpartition("-")[2])
+
+
+class FalconFamily(Scheme):
+    """A scheme with Falcon's keys and Falcon's verifier."""
+
+    def __init__(
+        self, name: str, variant: str, declared: Sequence[Option], chosen: Mapping[str, object]
+    ) -> None:
+        super().__init__(name, declared, chosen)
+        self.degree = degree_of(name)
+        self._format = core.Format.standard(self.degree.bit_length() - 1, variant)
+        self.squared_bound = self._format.squared_bound
+        self.public_key_bytes = core.public_key_bytes(self._format.logn)
+        self.max_signature_bytes = self._format.max_bytes
+        self.fixed_length = self._format.padded
+
+    @abstractmethod
+    def _key(self, basis: core.PrivateKey, used: int) -> PrivateKey:
+        """This scheme's signer for a basis."""
+
+    def _generate(self) -> PrivateKey:
+        seed = os.urandom(_SEED_BYTES)
+        return self._key(core.PrivateKey.generate(self._format.logn, seed, round3=False), 0)
+
+    def _derive(self, seed: bytes, used: int) -> PrivateKey:
+        return self._key(core.PrivateKey.generate(self._format.logn, seed, round3=True), used)
+
+    def _load_public(self, data: bytes) -> PublicKey:
+        return FalconPublicKey(self, core.PublicKey.decode(self._format, data))
+
+
+class Falcon(FalconFamily):
+    """falcon-512, falcon-1024 and their padded forms."""
+
+    security = Security(
+        "standard",
+        "Round 3 of Falcon, which NIST selected. FN-DSA (FIPS 206) will have other formats.",
+    )
+
+    def __init__(self, name: str, options: Mapping[str, object]) -> None:
+        super().__init__(name, "padded" if "-padded-" in name else "compressed", _OPTIONS, options)
+
+    def _key(self, basis: core.PrivateKey, used: int) -> PrivateKey:
+        return FalconPrivateKey(self, basis)
+
+    def _load_private(self, data: bytes) -> PrivateKey:
+        return FalconPrivateKey(self, core.PrivateKey.decode(self._format.logn, data))
+
+
+class FalconPublicKey(PublicKey):
+    def __init__(self, scheme: FalconFamily, key: core.PublicKey) -> None:
+        super().__init__(scheme)
+        self._key = key
+
+    def to_bytes(self) -> bytes:
+        return self._key.encode()
+
+    def _verify(self, signature: bytes, message: Message, context: bytes) -> None:
+        self._key.verify(signature, message)
+
+
+class FalconPrivateKey(PrivateKey):
+    """It keeps nothing between signatures, so it needs no lock and survives a fork."""
+
+    def __init__(self, scheme: Falcon, basis: core.PrivateKey) -> None:
+        super().__init__(scheme)
+        self._basis = basis
+        self._signer = core.Signer(basis, scheme._format, scheme.options["arithmetic"])
+        self._public = FalconPublicKey(scheme, basis.public_key(scheme._format))
+
+    def public_key(self) -> PublicKey:
+        return self._public
+
+    def to_bytes(self) -> bytes:
+        return self._basis.encode()
+
+    def _sign(self, message: Message, context: bytes) -> bytes:
+        return self._signer.sign(message, os.urandom(core.NONCE_BYTES + _SEED_BYTES), round3=False)
