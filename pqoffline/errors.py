@@ -5,19 +5,27 @@ class Error(Exception):
     """The base of every error that pqoffline defines."""
 
 
+class InvalidInput(Error, ValueError):
+    """The base of the errors that blame what the caller gave. Commands exit with status 2."""
+
+
+class CheckFailed(Error):
+    """The base of the errors that a check ends in. Commands exit with status 1."""
+
+
 class InvalidSignature(Error):
     """A signature does not verify. It may be forged, altered or malformed."""
 
 
-class InvalidKey(Error, ValueError):
+class InvalidKey(InvalidInput):
     """Bytes are not a key of the scheme, or a key has no encoding."""
 
 
-class InvalidOption(Error, ValueError):
+class InvalidOption(InvalidInput):
     """An option or an argument is unknown, or has a value that cannot be used."""
 
 
-class UnknownScheme(Error, ValueError):
+class UnknownScheme(InvalidInput):
     """No scheme has the name."""
 
 

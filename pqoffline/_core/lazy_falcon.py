@@ -13,6 +13,7 @@ SEED_BYTES: int = lib.PQO_LAZY_SEED_BYTES
 
 Token: TypeAlias = CData
 
+_SIGMA_UNIT: int = lib.PQO_LAZY_SIGMA_UNIT
 _NULL = ffi.NULL
 
 
@@ -20,13 +21,13 @@ def fixed_point_sigma(sigma: float) -> int:
     """Sigma in the core's units."""
     if not (sigma == 0 or 1 <= sigma <= lib.PQO_LAZY_MAX_SIGMA):
         raise InvalidOption(f"the sampler takes a sigma of 0, or 1 to {lib.PQO_LAZY_MAX_SIGMA}")
-    return int(round(sigma * lib.PQO_LAZY_SIGMA_UNIT))
+    return round(sigma * _SIGMA_UNIT)
 
 
 class Signer:
     """A private key, prepared for the round-off.
 
-    Any thread may make tokens. Calls to sign() share a buffer, so the caller lets one run at a time.
+    Any thread may make tokens. Calls to sign() share a buffer, so they must not overlap.
     """
 
     def __init__(self, key: PrivateKey, format: Format, arithmetic: str) -> None:

@@ -39,8 +39,8 @@ def _security(degree: int, budget: int, sigma: float) -> Security:
     if faults:
         return Security("broken", f"Signatures can give the key away: {' and '.join(faults)}.")
     note = (
-        f"Every Lazy Falcon signature leaks part of its key, which therefore signs at most {budget} "
-        "times. Forgery is easier than against Falcon."
+        f"Every Lazy Falcon signature leaks part of its key, so a key has a budget of {budget}. "
+        "Forgery is easier than against Falcon."
     )
     if degree == 1024:
         note += " The 1024 set is experimental: its bound is not the authors', and exceeds q^2."

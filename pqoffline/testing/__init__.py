@@ -1,5 +1,9 @@
 """Tools for tests and experiments. They are unsafe on purpose: use no key here that matters."""
 
+from pqoffline.testing.drbg import NistDrbg
+from pqoffline.testing.forms import attach, detach, to_compressed, to_padded
+from pqoffline.testing.kat import check_vector_file
+from pqoffline.testing.lazy_vectors import LAZY_VECTOR_FILES, read_lazy_vectors
 from pqoffline.testing.raw import (
     Basis,
     OverBound,
@@ -11,15 +15,28 @@ from pqoffline.testing.raw import (
     sign_with,
     signature_vector,
 )
+from pqoffline.testing.rsp import read_rsp
+from pqoffline.testing.vector_files import InvalidVectorFile, Mismatch
 
 __all__ = [
+    "LAZY_VECTOR_FILES",
     "Basis",
+    "InvalidVectorFile",
+    "Mismatch",
+    "NistDrbg",
     "OverBound",
     "Token",
+    "attach",
+    "check_vector_file",
     "derive_key",
+    "detach",
     "load_private_key",
     "private_basis",
     "private_key_bytes",
+    "read_lazy_vectors",
+    "read_rsp",
     "sign_with",
     "signature_vector",
+    "to_compressed",
+    "to_padded",
 ]
