@@ -1,0 +1,46 @@
+"""pqoffline kat"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import pqoffline as pq
+
+
+def kat(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            help="A NIST .rsp file of Falcon, or Lazy Falcon vectors in JSON. "
+            "Without it, the Lazy Falcon vectors that come with the package.",
+            metavar="[FILE]",
+        ),
+    ] = None,
+    scheme: Annotated[
+        str | None,
+        typer.Option(
+            help="The scheme to check, as in falcon-512:arithmetic=emulated. "
+            "Without it, the file decides.",
+            metavar="NAME",
+        ),
+    ] = None,
+) -> None:
+    """Check known answers, and name the first one that differs."""
+    from pqoffline import testing  # loads cryptography, which other commands need not wait for
+
+    chosen = None if scheme is None else pq.scheme(scheme)
+    if file is not None:
+        files = [file]
+    elif chosen is None:
+        files = list(testing.LAZY_VECTOR_FILES.values())
+    elif chosen.name in testing.LAZY_VECTOR_FILES:
+        files = [testing.LAZY_VECTOR_FILES[chosen.name]]
+    else:
+        raise pq.InvalidOption(f"no vectors for {chosen.name} come with the package: give a FILE")
+    for path in files:
+        agreement = testing.check_vector_file(path, chosen)
+        status = pq.scheme(agreement.scheme).security.status
+        print(f"{agreement.scheme} ({status}): {agreement.summary}")
+        if agreement.caveat:
+            print(agreement.caveat)

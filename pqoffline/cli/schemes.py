@@ -1,0 +1,89 @@
+"""pqoffline schemes"""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+import pqoffline as pq
+
+
+def schemes(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="Schemes to describe in full, as in lazy-falcon-512:budget=8.",
+            metavar="[SCHEME]...",
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
+) -> None:
+    """List the schemes, or describe some with their options."""
+    chosen = [pq.scheme(name) for name in names or pq.scheme_names()]
+    if as_json:
+        print(*(json.dumps(_facts(scheme)) for scheme in chosen), sep="\n")
+    elif names:
+        print(*map(_description, chosen), sep="\n\n")
+    else:
+        _print_table(chosen)
+
+
+def _facts(scheme: pq.Scheme) -> dict[str, Any]:
+    return {
+        "scheme": scheme.name,
+        "options": scheme.options,
+        "status": scheme.security.status,
+        "note": scheme.security.note,
+        "implementation": scheme.implementation,
+        "public_key_bytes": scheme.public_key_bytes,
+        "max_signature_bytes": scheme.max_signature_bytes,
+        "budget": scheme.budget,
+    }
+
+
+def _signature_bytes(scheme: pq.Scheme) -> str:
+    return f"{'' if scheme.fixed_length else 'at most '}{scheme.max_signature_bytes}"
+
+
+def _description(scheme: pq.Scheme) -> str:
+    lines = [
+        f"security: {scheme.security}",
+        f"implementation: {scheme.implementation}",
+        f"public key: {scheme.public_key_bytes} bytes",
+        f"signature: {_signature_bytes(scheme)} bytes",
+        f"signatures a key: {scheme.budget or 'unlimited'}",
+        *(
+            f"{option.name}={scheme.options[option.name]}: {option.kind} option; {option.allowed}"
+            for option in scheme.declared_options
+        ),
+    ]
+    return "\n  ".join([str(scheme), *lines])
+
+
+def _print_table(chosen: list[pq.Scheme]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    table = Table(
+        Column("scheme", no_wrap=True),
+        Column("status", no_wrap=True),
+        Column("public key (bytes)", justify="right"),
+        Column("signature (bytes)", justify="right"),
+        Column("signatures a key", justify="right"),
+        Column("from"),
+        box=None,
+        pad_edge=False,
+    )
+    for scheme in chosen:
+        table.add_row(
+            scheme.name,
+            scheme.security.status,
+            str(scheme.public_key_bytes),
+            _signature_bytes(scheme),
+            str(scheme.budget or "unlimited"),
+            scheme.implementation,
+        )
+    # Wide enough that no cell is cut short, whatever the terminal.
+    console = Console(markup=False, highlight=False, width=100)
+    console.print(table)
+    console.print("\n`pqoffline schemes NAME` gives a scheme's options and its security note.")
