@@ -1,5 +1,7 @@
 #include "falcon/keygen_sampler.h"
 
+#include <string.h>
+
 #include "common/secret.h"
 #include "pqoffline/falcon.h"
 
@@ -81,24 +83,30 @@ void pqo_keygen_sampler_init(pqo_keygen_sampler *sampler, unsigned logn, const u
     pqo_chacha20_init(&sampler->chacha, &sampler->shake);
 }
 
-static inline int8_t next_coefficient(pqo_keygen_sampler *sampler) {
-    if (sampler->used == PQO_KEYGEN_BATCH) {
-        (sampler->draws == PQO_DRAWS_ROUND3 ? refill_round3 : refill_everyday)(sampler);
-        sampler->used = 0;
+static void take(int8_t *out, size_t count, pqo_keygen_sampler *sampler) {
+    while (count > 0) {
+        if (sampler->used == PQO_KEYGEN_BATCH) {
+            (sampler->draws == PQO_DRAWS_ROUND3 ? refill_round3 : refill_everyday)(sampler);
+            sampler->used = 0;
+        }
+        size_t ready = PQO_KEYGEN_BATCH - sampler->used, part = count < ready ? count : ready;
+        memcpy(out, sampler->batch + sampler->used, part);
+        sampler->used += part;
+        out += part;
+        count -= part;
     }
-    return sampler->batch[sampler->used++];
 }
 
 void pqo_keygen_sample(int8_t *a, pqo_keygen_sampler *sampler) {
     size_t last = ((size_t)1 << sampler->logn) - 1;
-    int parity = 0;
+    take(a, last, sampler);
+    int8_t parity = 0;
     for (size_t i = 0; i < last; i++) {
-        a[i] = next_coefficient(sampler);
         parity ^= a[i];
     }
     /* Public: a draw is odd or even with equal chances, so the number of tries says nothing about
      * the one that is kept. */
     do {
-        a[last] = next_coefficient(sampler);
+        take(a + last, 1, sampler);
     } while (!pqo_reveal((uint32_t)(parity ^ a[last]) & 1));
 }

@@ -4,28 +4,22 @@
  * Dividing F by f from the top would need the secret length of f, so it is done from the bottom.
  * With B = 2^(28 precision), let r be a small number congruent to F B modulo f. Then F B = r + t f,
  * so t = -r / f modulo B, which Montgomery's reduction finds; and t / B is F / f less r / (f B).
- *
- * Working numbers have digits in [0, 2^28), but for a signed top one. */
+ */
 #include "ntru/bezout.h"
 
 #include <string.h>
 
 #include "ntru/digits.h"
+#include "ntru/poly.h"
 #include "pqoffline/falcon.h"
 
 #define BITS PQO_NTRU_DIGIT_BITS
-#define LOW_DIGIT(x) ((int32_t)((uint32_t)(x) & ((1u << BITS) - 1)))
 
 typedef struct {
     const int32_t *digits;
     size_t length;
     uint32_t minus_inverse; /* modulo 2^32 */
 } modulus;
-
-/* 28 steps take (x, y) to (xx x + xy y, yx x + yy y) / 2^28. Each row sums to 2^28 at most. */
-typedef struct {
-    int32_t xx, xy, yx, yy;
-} transition;
 
 static modulus make_modulus(const int32_t *digits, size_t length) {
     uint32_t low = (uint32_t)digits[0], inverse = low; /* right in 3 bits, then 6, 12, 24 and 48 */
@@ -36,28 +30,41 @@ static modulus make_modulus(const int32_t *digits, size_t length) {
 }
 
 /* The multiple of m that clears the low digit of a number. */
-static int32_t clearing_multiple(int64_t low, const modulus *m) {
-    return pqo_ntru_digit((uint32_t)low * m->minus_inverse);
+static int32_t clearing_multiple(uint32_t low, const modulus *m) {
+    return pqo_ntru_digit(low * m->minus_inverse);
 }
 
-/* x = (x + t m) / 2^(28 count), for the t of `count` balanced digits that makes this exact. */
-static void divide_by_base(int32_t *t, size_t count, int32_t *x, const modulus *m) {
-    for (size_t step = 0; step < count; step++) {
-        int32_t multiple = t[step] = clearing_multiple(x[0], m);
-        int64_t sum = (x[0] + pqo_multiply_wide_signed(multiple, m->digits[0])) >> BITS;
-        for (size_t i = 1; i < m->length; i++) {
-            sum += x[i] + pqo_multiply_wide_signed(multiple, m->digits[i]);
-            x[i - 1] = LOW_DIGIT(sum);
-            sum >>= BITS;
+/* x = (x + t m) / 2^(28 count), for the t of `count` digits that makes this exact. t and the new x
+ * are balanced. `reversed` is scratch for a copy of m. */
+static void divide_by_base(int32_t *t, size_t count, int32_t *x, const modulus *m,
+                           int32_t *reversed) {
+    size_t last = m->length - 1;
+    for (size_t i = 0; i <= last; i++) {
+        reversed[i] = m->digits[last - i];
+    }
+    int64_t sum = 0;
+    for (size_t place = 0; place <= count + last; place++) {
+        size_t first = place < last ? 0 : place - last, end = place < count ? place : count;
+        sum +=
+            PQO_DISPATCH(pqo_ntru_dot)(t + first, reversed + (last + first - place), end - first);
+        if (place <= last) {
+            sum += x[place];
         }
-        x[m->length - 1] = (int32_t)sum;
+        if (place < count) {
+            t[place] = clearing_multiple((uint32_t)sum, m);
+            sum += pqo_multiply_wide_signed(t[place], m->digits[0]);
+        } else {
+            x[place - count] = pqo_ntru_digit((uint32_t)sum);
+        }
+        sum = pqo_ntru_carry(sum);
     }
 }
 
 /* A step halves y, after adding x to it if it is odd; or, if delta > 0 too, takes (x, y) to
  * (y, (y - x) / 2) and negates delta. Then delta grows by 1. `debt` is -(delta + 1/2), so it is
- * negative when delta is positive. The low digits decide 28 steps. */
-static transition take_steps(int32_t *debt, uint32_t x, uint32_t y) {
+ * negative when delta is positive. The low digits decide 28 steps, whose effect on the
+ * whole numbers goes into `rows`. */
+static void take_steps(pqo_ntru_row rows[2], int32_t *debt, uint32_t x, uint32_t y) {
     uint32_t xx = 1, xy = 0, yx = 0, yy = 1, owed = (uint32_t)*debt;
     for (int i = 0; i < BITS; i++) {
         uint32_t positive = pqo_mask_negative32((int32_t)owed);
@@ -72,44 +79,26 @@ static transition take_steps(int32_t *debt, uint32_t x, uint32_t y) {
         owed = (owed ^ swap) - 1;
     }
     *debt = (int32_t)owed;
-    return (transition){(int32_t)xx, (int32_t)xy, (int32_t)yx, (int32_t)yy};
+    rows[0] = (pqo_ntru_row){(int32_t)xx, (int32_t)xy, 0};
+    rows[1] = (pqo_ntru_row){(int32_t)yx, (int32_t)yy, 0};
 }
 
-static inline int64_t combine(int32_t a, int32_t x, int32_t b, int32_t y) {
-    return pqo_multiply_wide_signed(a, x) + pqo_multiply_wide_signed(b, y);
+static inline int64_t weigh(pqo_ntru_row row, int32_t x, int32_t y, const int32_t *m, size_t i) {
+    int64_t sum = pqo_multiply_wide_signed(row.x, x) + pqo_multiply_wide_signed(row.y, y);
+    return m ? sum + pqo_multiply_wide_signed(row.m, m[i]) : sum;
 }
 
-static void apply(int32_t *x, int32_t *y, size_t length, transition t) {
-    int64_t next_x = combine(t.xx, x[0], t.xy, y[0]) >> BITS;
-    int64_t next_y = combine(t.yx, x[0], t.yy, y[0]) >> BITS;
-    for (size_t i = 1; i < length; i++) {
-        next_x += combine(t.xx, x[i], t.xy, y[i]);
-        next_y += combine(t.yx, x[i], t.yy, y[i]);
-        x[i - 1] = LOW_DIGIT(next_x);
-        y[i - 1] = LOW_DIGIT(next_y);
-        next_x >>= BITS;
-        next_y >>= BITS;
+void pqo_ntru_combine_portable(int32_t *x, int32_t *y, const int32_t *m, size_t length,
+                               const pqo_ntru_row rows[2]) {
+    pqo_ntru_row for_x = rows[0], for_y = rows[1];
+    uint32_t above_x = 0, above_y = 0;
+    for (size_t i = length; i-- > 0;) {
+        int64_t sum_x = weigh(for_x, x[i], y[i], m, i), sum_y = weigh(for_y, x[i], y[i], m, i);
+        x[i] = (int32_t)((uint32_t)(sum_x >> BITS) + above_x);
+        y[i] = (int32_t)((uint32_t)(sum_y >> BITS) + above_y);
+        above_x = (uint32_t)sum_x & PQO_NTRU_DIGIT_MASK;
+        above_y = (uint32_t)sum_y & PQO_NTRU_DIGIT_MASK;
     }
-    x[length - 1] = (int32_t)next_x;
-    y[length - 1] = (int32_t)next_y;
-}
-
-/* The same modulo m. The larger magnitude grows by m / 2 at most. */
-static void apply_modulo(int32_t *x, int32_t *y, const modulus *m, transition t) {
-    int64_t next_x = combine(t.xx, x[0], t.xy, y[0]), next_y = combine(t.yx, x[0], t.yy, y[0]);
-    int32_t for_x = clearing_multiple(next_x, m), for_y = clearing_multiple(next_y, m);
-    next_x = (next_x + pqo_multiply_wide_signed(for_x, m->digits[0])) >> BITS;
-    next_y = (next_y + pqo_multiply_wide_signed(for_y, m->digits[0])) >> BITS;
-    for (size_t i = 1; i < m->length; i++) {
-        next_x += combine(t.xx, x[i], t.xy, y[i]) + pqo_multiply_wide_signed(for_x, m->digits[i]);
-        next_y += combine(t.yx, x[i], t.yy, y[i]) + pqo_multiply_wide_signed(for_y, m->digits[i]);
-        x[i - 1] = LOW_DIGIT(next_x);
-        y[i - 1] = LOW_DIGIT(next_y);
-        next_x >>= BITS;
-        next_y >>= BITS;
-    }
-    x[m->length - 1] = (int32_t)next_x;
-    y[m->length - 1] = (int32_t)next_y;
 }
 
 /* Negates x where the mask is set, and leaves its digits balanced. */
@@ -126,30 +115,38 @@ uint32_t pqo_ntru_solve_integers(int32_t *fraction, size_t precision, int32_t *f
                                  size_t length, int32_t *scratch) {
     /* Steps for b-bit inputs: about 2.02 b on average, and 2.31 b for the worst ones known. */
     size_t rounds = length * 37 / 16 + 1;
-    f[length] = g[length] = 0; /* room for the cofactors to grow in */
-    length++;
-    modulus m = make_modulus(f, length);
+    size_t padded = PQO_NTRU_PADDED(length);
+    memset(f + length, 0, (padded - length) * sizeof *f);
+    memset(g + length, 0, (padded - length) * sizeof *g);
+    modulus m = make_modulus(f, padded);
 
-    /* y starts as g / B, and (r, s) stays congruent to -q (x, y) B / g. */
-    int32_t *x = scratch, *y = g, *r = x + length, *s = r + length;
-    divide_by_base(fraction, precision, y, &m);
-    memcpy(x, f, length * sizeof *x);
-    memset(r, 0, 2 * length * sizeof *r);
+    /* y starts as g / B, and (r, s) stays congruent to -q (x, y) B / g. Each round adds up to f / 2
+     * to their size. The weights are about 2^14 until y is zero, and leave x and r alone after
+     * that; digits could only overflow if nearly 2^28 came up in six rounds running. */
+    int32_t *x = scratch, *y = g, *r = x + padded, *s = r + padded;
+    divide_by_base(fraction, precision, y, &m, x);
+    memcpy(x, f, padded * sizeof *x);
+    memset(r, 0, 2 * padded * sizeof *r);
     s[0] = -PQO_FALCON_Q;
     int32_t debt = -1;
+    pqo_ntru_row rows[2];
     for (size_t round = 0; round < rounds; round++) {
-        transition t = take_steps(&debt, (uint32_t)x[0], (uint32_t)y[0]);
-        apply(x, y, length, t);
-        apply_modulo(r, s, &m, t);
+        take_steps(rows, &debt, (uint32_t)x[0], (uint32_t)y[0]);
+        for (int i = 0; i < 2; i++) {
+            rows[i].m = clearing_multiple((uint32_t)weigh(rows[i], r[0], s[0], NULL, 0), &m);
+        }
+        PQO_DISPATCH(pqo_ntru_combine)(x, y, NULL, padded, rows);
+        PQO_DISPATCH(pqo_ntru_combine)(r, s, f, padded, rows);
     }
+    pqo_wipe(rows, sizeof rows);
 
-    /* x is now the GCD or its negative. */
-    uint32_t negative = pqo_mask_negative32(x[length - 1]);
-    negate_if(x, length, negative);
-    negate_if(r, length, negative);
-    divide_by_base(fraction, precision, r, &m);
+    /* x is now the GCD or its negative. Bit 1 tells -1 from 1. */
+    uint32_t negative = pqo_mask_nonzero32((uint32_t)x[0] & 2);
+    negate_if(x, padded, negative);
+    negate_if(r, padded, negative);
+    divide_by_base(fraction, precision, r, &m, s);
     uint32_t difference = (uint32_t)x[0] ^ 1;
-    for (size_t i = 1; i < length; i++) {
+    for (size_t i = 1; i < padded; i++) {
         difference |= (uint32_t)x[i];
     }
     return ~pqo_mask_nonzero32(difference);

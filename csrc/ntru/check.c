@@ -38,11 +38,11 @@ static uint32_t mismatch(const pqo_falcon_private_key *key, const pqo_ring *ring
     }
     PQO_DISPATCH(pqo_ring_scale)(left, left, 1, logn, ring);
     PQO_DISPATCH(pqo_ring_scale)(right, right, 1, logn, ring);
-    uint32_t difference = 0;
+    int32_t difference = 0;
     for (size_t i = 0; i < n; i++) {
-        difference |= (uint32_t)left[i] ^ (uint32_t)right[i];
+        difference |= left[i] ^ right[i];
     }
-    return difference;
+    return (uint32_t)difference;
 }
 
 /* By Cauchy and Schwarz, no coefficient of f G - g F reaches 2^20. The two primes cover 2^27. */

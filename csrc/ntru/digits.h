@@ -7,6 +7,7 @@
 #include "arch/words.h"
 
 #define PQO_NTRU_DIGIT_BITS 28
+#define PQO_NTRU_DIGIT_MASK ((1 << PQO_NTRU_DIGIT_BITS) - 1)
 
 /* The balanced digit that is congruent to x. */
 static inline int32_t pqo_ntru_digit(uint32_t x) {

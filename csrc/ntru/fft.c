@@ -5,18 +5,28 @@
 
 #include "ntru/tables.h"
 
-/* Root 2k + 1 is i times root 2k, which halves the table. */
-static pqo_fixed_complex root(size_t node) {
-    pqo_fixed re = (pqo_fixed)pqo_ntru_roots[node / 2][0];
-    pqo_fixed im = (pqo_fixed)pqo_ntru_roots[node / 2][1];
-    return node & 1 ? (pqo_fixed_complex){0 - im, re} : (pqo_fixed_complex){re, im};
+/* Root 2k + 1 is i times root 2k, for k > 0. That halves the table and keeps it positive, so that
+ * products can be unsigned: 2^63 is added to the other factor, and its effect taken off after. */
+typedef struct {
+    uint64_t cosine, sine;
+    pqo_fixed_complex excess;
+    int times_i;
+} rotation;
+
+static inline rotation root(size_t node) {
+    uint64_t cosine = pqo_ntru_roots[node / 2][0], sine = pqo_ntru_roots[node / 2][1];
+    /* The unit offsets two roundings down; in the real part they cancel. */
+    pqo_fixed_complex excess = {pqo_fixed_shrink(cosine - sine, 1), (cosine + sine) / 2 - 1};
+    return (rotation){cosine, sine, excess, node > 1 && node % 2 == 1};
 }
 
-/* a w / 2. The added unit offsets two roundings down; in the real part they cancel. */
-static inline pqo_fixed_complex rotate_and_halve(pqo_fixed_complex a, pqo_fixed_complex w) {
-    pqo_fixed_complex product = pqo_fixed_multiply_complex(a, w, 64);
-    product.im++;
-    return product;
+/* (re + i im) w / 2. */
+static inline pqo_fixed_complex rotate_and_halve(pqo_fixed re, pqo_fixed im, rotation w) {
+    re ^= (uint64_t)1 << 63;
+    im ^= (uint64_t)1 << 63;
+    pqo_fixed x = pqo_multiply_high(re, w.cosine) - pqo_multiply_high(im, w.sine) - w.excess.re;
+    pqo_fixed y = pqo_multiply_high(re, w.sine) + pqo_multiply_high(im, w.cosine) - w.excess.im;
+    return w.times_i ? (pqo_fixed_complex){0 - y, x} : (pqo_fixed_complex){x, y};
 }
 
 void pqo_ntru_fft(pqo_fixed *a, unsigned logn) {
@@ -24,11 +34,10 @@ void pqo_ntru_fft(pqo_fixed *a, unsigned logn) {
     pqo_fixed *re = a, *im = a + points;
     for (size_t m = points / 2; m > 0; m /= 2) {
         for (size_t start = 0; start < points; start += 2 * m) {
-            pqo_fixed_complex w = root(node++);
+            rotation w = root(node++);
             for (size_t j = start; j < start + m; j++) {
                 pqo_fixed_complex x = {re[j], im[j]};
-                pqo_fixed_complex y =
-                    rotate_and_halve((pqo_fixed_complex){re[j + m], im[j + m]}, w);
+                pqo_fixed_complex y = rotate_and_halve(re[j + m], im[j + m], w);
                 re[j] = x.re + 2 * y.re;
                 im[j] = x.im + 2 * y.im;
                 re[j + m] = x.re - 2 * y.re;
@@ -43,16 +52,15 @@ void pqo_ntru_inverse_fft(pqo_fixed *a, unsigned logn) {
     pqo_fixed *re = a, *im = a + points;
     for (size_t m = 1, first = points / 2; m < points; m *= 2, first /= 2) {
         for (size_t start = 0, node = first; start < points; start += 2 * m) {
-            pqo_fixed_complex w = root(node++);
-            w.im = 0 - w.im;
+            rotation w = root(node++);
             for (size_t j = start; j < start + m; j++) {
                 pqo_fixed_complex x = {re[j], im[j]}, y = {re[j + m], im[j + m]};
-                pqo_fixed_complex odd =
-                    rotate_and_halve((pqo_fixed_complex){x.re - y.re, x.im - y.im}, w);
+                /* Swapping the parts before and after turns w into its inverse. */
+                pqo_fixed_complex odd = rotate_and_halve(x.im - y.im, x.re - y.re, w);
                 re[j] = pqo_fixed_shrink(x.re + y.re, 1);
                 im[j] = pqo_fixed_shrink(x.im + y.im, 1);
-                re[j + m] = odd.re;
-                im[j + m] = odd.im;
+                re[j + m] = odd.im;
+                im[j + m] = odd.re;
             }
         }
     }

@@ -3,7 +3,7 @@
  * A product is cut to the digits that its destination has: digits `lowest` and up of each
  * coefficient, rounded to within a few units, with whatever lies above them dropped. So the same
  * code multiplies integers (lowest = 0, exact if the result fits) and fractions modulo 1.
- * n times the shorter length is at most 256, or else the digits are small enough for 64-bit sums.
+ * n times the shorter length is below 512, or else the digits are small enough for 64-bit sums.
  * The destination is not an operand. `window` holds n (b.length + 1) digits. */
 #ifndef PQO_NTRU_POLY_H
 #define PQO_NTRU_POLY_H

@@ -14,7 +14,8 @@ typedef struct {
 /* Indexed by logn - 9 and d - 1. */
 extern const pqo_ntru_level pqo_ntru_levels[PQO_MAX_LOGN - 8][PQO_MAX_LOGN];
 
-/* Real and imaginary parts of the even-numbered roots of fft.c, in units of 2^-63. */
-extern const int64_t pqo_ntru_roots[PQO_MAX_N / 4][2];
+/* Real and imaginary parts of roots 1, 2, 4, 6, ... of fft.c, in units of 2^-63. All are positive.
+ */
+extern const uint64_t pqo_ntru_roots[PQO_MAX_N / 4][2];
 
 #endif

@@ -45,8 +45,8 @@ def everyday_table(logn: int) -> list[int]:
 
 
 def roots() -> list[tuple[int, int]]:
-    """Roots 0, 2, 4, ... of the FFT's tree, in units of 2^-63; see csrc/ntru/fft.c."""
-    angles = [Fraction(-1, 4), Fraction(1, 4)]  # multiples of pi
+    """Roots 1, 2, 4, 6, ... of the FFT's tree, in units of 2^-63; see csrc/ntru/fft.c."""
+    angles = [Fraction(1, 4), Fraction(1, 4)]  # multiples of pi
     for parent in range(1, 256):
         angles += [angles[parent] / 2, angles[parent] / 2 + Fraction(1, 2)]
     with mpmath.workprec(256):
@@ -143,7 +143,7 @@ def _room(logn: int, levels: list[Level]) -> str:
         "WINDOW": max(
             *(at.n * (at.norm + 1) for at in levels),
             *(at.n // 2 * (at.product + 1) for at in levels),
-            3 * (levels[-1].norm + 1),
+            3 * (levels[-1].norm // 8 * 8 + 8),  # PQO_NTRU_PADDED
         ),
     }
     return "".join(
@@ -171,7 +171,7 @@ const pqo_ntru_level pqo_ntru_levels[PQO_MAX_LOGN - 8][PQO_MAX_LOGN] = {{
 {_room(9, small)}#if PQO_MAX_LOGN == 10
 {_room(10, large)}#endif
 
-const int64_t pqo_ntru_roots[PQO_MAX_N / 4][2] = {{
+const uint64_t pqo_ntru_roots[PQO_MAX_N / 4][2] = {{
 {"".join(points[:128])}#if PQO_MAX_LOGN == 10
 {"".join(points[128:])}#endif
 }};
