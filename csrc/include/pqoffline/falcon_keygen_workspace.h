@@ -1,4 +1,4 @@
-/* The memory that Falcon's key generation works in: 25 kB for n = 512 and twice that for 1024.
+/* The memory that Falcon's key generation works in: 26 kB for n = 512 and twice that for 1024.
  * Its fields are not part of the interface. */
 #ifndef PQOFFLINE_FALCON_KEYGEN_WORKSPACE_H
 #define PQOFFLINE_FALCON_KEYGEN_WORKSPACE_H
@@ -16,14 +16,17 @@ typedef struct {
     int32_t window[PQO_NTRU_WINDOW_DIGITS];
 } pqo_ntru_tower_workspace;
 
+/* Wiped whenever it passes from one member to another. */
+typedef union {
+    pqo_ntru_tower_workspace tower;
+    uint64_t reals[2][PQO_MAX_N];
+    int16_t residues[3][PQO_MAX_N];
+} pqo_ntru_phase_workspace;
+
 typedef struct {
     uint64_t f[PQO_MAX_N], g[PQO_MAX_N]; /* the candidate's values at the roots of x^n + 1 */
     int32_t half[2][PQO_MAX_N / 2];      /* polynomials of half the degree */
-    union {                              /* wiped whenever it passes to another member */
-        pqo_ntru_tower_workspace tower;
-        uint64_t reals[2][PQO_MAX_N];
-        int16_t residues[3][PQO_MAX_N];
-    } phase;
+    pqo_ntru_phase_workspace phase;
 } pqo_falcon_keygen_workspace;
 
 #endif
