@@ -1,0 +1,69 @@
+"""pqoffline bench"""
+
+from typing import Annotated
+
+import typer
+
+from pqoffline.errors import Error, InvalidOption
+
+
+def bench(
+    schemes: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="Names, with any options, as in lazy-falcon-512:arithmetic=native,budget=2.",
+            metavar="SCHEME...",
+        ),
+    ] = None,
+    target: Annotated[str, typer.Option(help="Where to measure.", metavar="T")] = "host",
+    operation: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Measure only this, such as keygen, offline, online, sign, verify or signature "
+            "(its size). Repeat it for several.",
+            metavar="OP",
+        ),
+    ] = None,
+    runs: Annotated[
+        int | None,
+        typer.Option(help="Samples of each operation: 200, or 1000 with --peers.", metavar="N"),
+    ] = None,
+    message_bytes: Annotated[int, typer.Option(help="The messages' length.", metavar="N")] = 32,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the records, one a line, not a table.")
+    ] = False,
+    peers: Annotated[
+        bool, typer.Option("--peers", help="Compare with PyNaCl's Ed25519 and with py-fn-dsa.")
+    ] = False,
+) -> None:
+    """Measure times and sizes, side by side."""
+    # These load numpy and pydantic, which other commands need not wait for.
+    from pqoffline.cli import tables
+    from pqoffline.measure import benchmark
+    from pqoffline.measure.points import MESSAGE_BYTES
+    from pqoffline.measure.records import to_jsonl
+
+    if peers:
+        from pqoffline.measure.peers import RUNS, measure_peers
+
+        if schemes or operation or target != "host" or message_bytes != MESSAGE_BYTES:
+            raise InvalidOption("--peers is a fixed comparison: it takes only --runs and --json")
+        records = measure_peers(RUNS if runs is None else runs)
+        chosen = []
+    else:
+        chosen = benchmark.resolve_schemes(schemes or [])
+        count = benchmark.RUNS if runs is None else runs
+        records = benchmark.bench_records(chosen, target, None, operation, count, message_bytes)
+
+    if as_json:
+        print(to_jsonl(records), end="")
+    elif peers:
+        tables.print_peers(records)
+    else:
+        tables.print_records(chosen, records)
+    for each in chosen:
+        if each.security.status != "standard":
+            typer.echo(f"{each} is {each.security}", err=True)
+    for record in records:
+        if record.error is not None:
+            raise Error(f"{record.operation} of {record.scheme} failed: {record.error}")

@@ -1,0 +1,106 @@
+"""The tables that `bench` and `reproduce` print."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from pqoffline.measure.ratios import Estimate
+from pqoffline.measure.records import Record
+from pqoffline.measure.units import format_value
+from pqoffline.schemes import Scheme
+
+if TYPE_CHECKING:
+    from pqoffline.studies.claims import Claim
+
+# A pipe has no width, and a narrow terminal should wrap a line rather than lose digits.
+_WIDTH = 160
+
+
+def print_records(schemes: Sequence[Scheme], records: Sequence[Record]) -> None:
+    table = _table("operation", ">median", ">mean", ">quartiles", ">maximum", "basis")
+    for scheme in schemes:
+        table.add_section()
+        table.add_row(str(scheme), style="bold")
+        for record in records:
+            if (record.scheme, record.options) == (scheme.name, scheme.options):
+                table.add_row(f"  {record.operation}", *_cells(record))
+    _print(table, _conditions(records))
+
+
+def _cells(record: Record) -> list[str]:
+    if record.median is None or record.mean is None:
+        return ["failed"]
+    spread = Estimate.of(record.samples)
+    median, mean, low, high, largest = (
+        format_value(value, record.metric)
+        for value in (record.median, record.mean, spread.low, spread.high, max(record.samples))
+    )
+    limit = record.provenance.get("limit_bytes", max(record.samples))
+    if limit != max(record.samples):
+        largest += f" of {limit:,}"
+    quartiles = f"{low.split()[0] if low[-2:] == high[-2:] else low} to {high}"
+    return [median, mean, quartiles if spread.low < spread.high else "", largest, record.basis]
+
+
+def print_peers(records: Sequence[Record]) -> None:
+    from pqoffline.measure.peers import COMPARISONS, PEERS  # loads PyNaCl
+
+    table = _table("operation", ">ours", "peer", ">theirs", ">ratio", ">quartiles", "goal")
+    for row in COMPARISONS:
+        ours, theirs, ratio = row.costs(records)
+        goal = ""
+        if row.goal is not None:
+            goal = f"{row.goal:.2f} {'met' if ratio.value <= row.goal else 'missed'}"
+        table.add_row(
+            f"{row.scheme} {'+'.join(row.operations)}",
+            format_value(ours.value, "time_ns"),
+            PEERS[row.peer],
+            format_value(theirs.value, "time_ns"),
+            f"{ratio.value:.3f}",
+            f"{ratio.low:.3f}-{ratio.high:.3f}",
+            goal,
+        )
+    _print(
+        table,
+        "Measured from Python. A ratio is our time over the peer's, as a median over interleaved",
+        "rounds; its goal is the most that it should be. PyNaCl runs Ed25519.",
+        _conditions(records),
+    )
+
+
+def print_claims(summary: str, claims: Sequence["Claim"]) -> None:
+    table = _table("claim", ">published", ">ours", "verdict")
+    for claim in claims:
+        table.add_row(claim.id, claim.published_text, claim.ours_text, claim.verdict)
+    _print(table, summary)
+
+
+def _conditions(records: Sequence[Record]) -> str:
+    made = records[0].provenance
+    runs = max(len(record.samples) for record in records)
+    lengths = {r.parameters["message_bytes"] for r in records if "message_bytes" in r.parameters}
+    parts = [f"{runs} runs", *(f"{length}-byte messages" for length in lengths)]
+    parts += [str(made[name]) for name in ("cpu", "backend", "compiler") if name in made]
+    return ", ".join(parts)
+
+
+def _table(*headers: str) -> Table:
+    """A header that starts with > is aligned to the right."""
+    columns = [
+        Column(header.lstrip(">"), justify="right" if header[0] == ">" else "left")
+        for header in headers
+    ]
+    return Table(
+        *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+    )
+
+
+def _print(table: Table, *lines: str) -> None:
+    console = Console(markup=False, emoji=False, highlight=False, width=_WIDTH)
+    console.print(table)
+    console.print()
+    for line in lines:
+        console.print(line, soft_wrap=True)

@@ -1,0 +1,99 @@
+"""The target that Python itself runs on."""
+
+from collections.abc import Sequence
+
+from pydantic import JsonValue
+
+from pqoffline import _core
+from pqoffline.measure.inner import inner_samplers
+from pqoffline.measure.interleave import Sampler, Series, count_rounds, interleave
+from pqoffline.measure.points import OPERATIONS, Point
+from pqoffline.measure.provenance import host_provenance
+from pqoffline.measure.records import Record, Setting
+from pqoffline.measure.workloads import Workload
+from pqoffline.schemes import Scheme
+
+SIZES = ("public_key", "signature")
+# A public key's encoding has one length, and each sample of it costs a key generation.
+PUBLIC_KEY_SAMPLES = 1
+WITHOUT_MESSAGE = ("keygen", "offline", "public_key")
+
+
+class Host:
+    name = "host"
+
+    def __init__(self) -> None:
+        _core.check_build_is_current()
+
+    def operations(self, scheme: Scheme) -> list[str]:
+        present = {*Workload(scheme, 0).samplers(), *inner_samplers(scheme)}
+        return [name for name in OPERATIONS if name in present]
+
+    def measure(self, points: Sequence[Point], runs: int) -> list[Record]:
+        provenance = host_provenance()
+        varying = [point for point in points if point.operation != "public_key"]
+        taken = iter(interleave([sampler_for(point) for point in varying], runs))
+        return [
+            point_record(
+                point,
+                Series(sampler_for(point)(PUBLIC_KEY_SAMPLES))
+                if point.operation == "public_key"
+                else next(taken),
+                provenance,
+            )
+            for point in points
+        ]
+
+
+def sampler_for(point: Point) -> Sampler:
+    """Each has keys of its own, so that no point spends what another precomputed."""
+    samplers = Workload(point.scheme, point.message_bytes).samplers()
+    return {**samplers, **inner_samplers(point.scheme)}[point.operation]
+
+
+def timing_provenance(series: Series, clock: str = "time.perf_counter_ns") -> dict[str, JsonValue]:
+    return {"clock": clock, "rounds": count_rounds(len(series.samples))}
+
+
+def point_record(point: Point, series: Series, provenance: dict[str, JsonValue]) -> Record:
+    inner, size = "_inner" in point.operation, point.operation in SIZES
+    if inner:
+        provenance = provenance | timing_provenance(series, "monotonic, read in C")
+    elif not size:
+        provenance = provenance | timing_provenance(series)
+    elif point.operation == "signature":
+        provenance = provenance | {"limit_bytes": point.scheme.max_signature_bytes}
+    has_message = not inner and point.operation not in WITHOUT_MESSAGE
+    return host_record(
+        point.scheme,
+        {"message_bytes": point.message_bytes} if has_message else {},
+        point.operation,
+        "size_bytes" if size else "time_ns",
+        series.samples,
+        provenance,
+        series.error,
+    )
+
+
+def host_record(
+    scheme: Scheme,
+    parameters: dict[str, Setting],
+    operation: str,
+    metric: str,
+    samples: Sequence[float],
+    provenance: dict[str, JsonValue],
+    error: str | None = None,
+) -> Record:
+    return Record.of(
+        samples,
+        scheme=scheme.name,
+        options=dict(scheme.options),
+        parameters=parameters,
+        implementation=scheme.implementation,
+        target=Host.name,
+        operation=operation,
+        metric=metric,
+        basis="measured",
+        provenance=provenance | {"security": scheme.security.status},
+        error=error,
+    )

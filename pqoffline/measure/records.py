@@ -1,0 +1,134 @@
+"""The record that every measurement becomes, and files of them in JSON Lines."""
+
+import json
+import math
+import statistics
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError, model_validator
+
+from pqoffline.errors import InvalidInput
+
+FORMAT = 1
+
+Basis = Literal["measured", "modelled", "quoted"]
+Setting = bool | int | float | str | None
+
+
+class InvalidResults(InvalidInput):
+    """Stored results are damaged, incomplete, foreign or of a newer format."""
+
+
+class Record(BaseModel):
+    """The samples of one metric at one point. A failed point has `error` and no numbers."""
+
+    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
+
+    format: int
+    scheme: str
+    options: dict[str, Setting]
+    parameters: dict[str, Setting]
+    implementation: str
+    target: str
+    operation: str
+    metric: str
+    basis: Basis
+    samples: list[int | float]
+    median: float | None
+    mean: float | None
+    provenance: dict[str, JsonValue]
+    error: str | None = None
+
+    @classmethod
+    def of(cls, samples: Sequence[float], **fields: object) -> Self:
+        """A record of the current format, with the median and mean of `samples` filled in."""
+        return cls.model_validate({"format": FORMAT, **fields, **_summarise(samples)})
+
+    @model_validator(mode="after")
+    def _check_summary(self) -> Self:
+        if bool(self.samples) == (self.error is not None):
+            raise ValueError("a record needs either samples or an error")
+        expected = _summarise(self.samples)
+        for name, stored in (("median", self.median), ("mean", self.mean)):
+            computed = expected[name]
+            if isinstance(computed, float) and stored is not None:
+                agrees = math.isclose(stored, computed, rel_tol=1e-9, abs_tol=1e-12)
+            else:
+                agrees = stored == computed
+            if not agrees:
+                raise ValueError(f"the {name} is not that of the samples")
+        return self
+
+    @property
+    def identity(self) -> str:
+        """The fields up to `metric`. They are equal for two records of the same point."""
+        point = [self.scheme, self.options, self.parameters, self.implementation, self.target]
+        return json.dumps([*point, self.operation, self.metric], sort_keys=True)
+
+    def with_provenance(self, extra: Mapping[str, JsonValue]) -> Self:
+        return self.model_copy(update={"provenance": {**self.provenance, **extra}})
+
+    def to_json(self) -> str:
+        """One line, without its line end."""
+        return self.model_dump_json(exclude={"error"} if self.error is None else None)
+
+
+def _summarise(samples: Sequence[float]) -> dict[str, object]:
+    return {
+        "samples": list(samples),
+        "median": float(statistics.median(samples)) if samples else None,
+        "mean": statistics.fmean(samples) if samples else None,
+    }
+
+
+def to_jsonl(records: Iterable[Record]) -> str:
+    return "".join(record.to_json() + "\n" for record in records)
+
+
+def read_records(path: Path) -> list[Record]:
+    """All the records of a file, or InvalidResults naming the first line that is not one."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+    except OSError as error:
+        raise InvalidResults(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InvalidResults(f"{path} is not UTF-8 text: name a results.jsonl") from error
+    records = [
+        _parse(line, f"{path}, line {number}")
+        for number, line in enumerate(lines, start=1)
+        if line.strip()
+    ]
+    if not records:
+        raise InvalidResults(f"{path} holds no records: measure again")
+    return records
+
+
+def _parse(line: str, place: str) -> Record:
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise InvalidResults(
+            f"{place} is not complete JSON: results hold one record a line"
+        ) from error
+    version = fields.get("format") if isinstance(fields, dict) else None
+    if type(version) is not int or version < 1:
+        raise InvalidResults(f"{place} is not a pqoffline record: name a results.jsonl")
+    if version > FORMAT:
+        raise InvalidResults(
+            f"{place} has record format {version}, and this pqoffline reads {FORMAT}: upgrade it"
+        )
+    try:
+        return Record.model_validate(fields)
+    except ValidationError as error:
+        raise InvalidResults(f"{place} is damaged ({first_problem(error)})") from error
+    except OverflowError as error:
+        raise InvalidResults(f"{place} is damaged (a sample is too large)") from error
+
+
+def first_problem(error: ValidationError) -> str:
+    """The first complaint of a validation, in one line."""
+    problem = error.errors()[0]
+    message = problem["msg"].removeprefix("Value error, ")
+    return f"{problem['loc'][0]}: {message}" if problem["loc"] else message

@@ -1,0 +1,30 @@
+"""Numbers with their units, for people."""
+
+from collections.abc import Mapping
+
+TIMES = "\N{MULTIPLICATION SIGN}"
+
+
+def significant(value: float, digits: int = 3) -> str:
+    """That many significant digits, with no exponent."""
+    exponent = int(f"{value:.{digits - 1}e}".partition("e")[2])
+    decimals = digits - 1 - exponent
+    return f"{round(value, decimals):,.{max(decimals, 0)}f}"
+
+
+def format_value(value: float, metric: str) -> str:
+    if metric == "time_ns":
+        if round(value, -3) >= 1e6:
+            return f"{significant(value / 1e6)} ms"
+        return f"{significant(value / 1e3)} µs"
+    if metric.endswith("_bytes"):
+        return f"{value:,.1f}".removesuffix(".0") + " B"
+    if metric == "cycles" and value >= 1e6:
+        return f"{value / 1e6:.4g} M cycles"
+    if metric == "cycles":
+        return f"{value / 1e3:.4g} k cycles"
+    return significant(value)
+
+
+def format_settings(settings: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in settings.items())

@@ -1,0 +1,123 @@
+"""Each operation of a scheme as a sampler on the host. All set-up is outside the timing."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+
+from pqoffline.measure.interleave import Sampler, time_calls
+from pqoffline.schemes import PrivateKey, PublicKey, Scheme
+from pqoffline.schemes.online_offline import OnlineOffline
+
+
+class Workload:
+    """The operations of one scheme, from bytes to bytes, on fresh messages of one length."""
+
+    def __init__(self, scheme: Scheme, message_bytes: int) -> None:
+        self._scheme = scheme
+        self._message_bytes = message_bytes
+        self._key: PrivateKey | None = None
+        # A sample of offline work spans a short-term key's whole life. Otherwise the median
+        # would be a signature that paid for no key.
+        self._period = scheme.signatures_per_key if isinstance(scheme, OnlineOffline) else 1
+
+    def samplers(self) -> dict[str, Sampler]:
+        """The operations that this scheme has."""
+        samplers: dict[str, Sampler] = {
+            "keygen": self._keygen,
+            "online": self._online,
+            "sign": self._sign,
+            "verify": self._verify,
+            "verify_unprepared": self._verify_unprepared,
+            "public_key": self._public_key_sizes,
+            "signature": self._signature_sizes,
+        }
+        if self._scheme.has_offline_phase:
+            samplers["offline"] = self._offline
+        elif self._scheme.budget is None:
+            samplers["sign_unprepared"] = self._sign_unprepared
+        return samplers
+
+    def _keygen(self, count: int) -> list[int]:
+        return time_calls([(self._encoded_public_key, ())] * count)
+
+    def _offline(self, count: int) -> list[int]:
+        samples, period = [], self._period
+        for _ in range(count):
+            key = self._live_key()
+            (elapsed,) = time_calls([(key.precompute, (period,))])
+            samples.append(round(elapsed / period))
+            for _ in range(period):
+                key.sign(self._message())
+        return samples
+
+    def _online(self, count: int) -> list[int]:
+        signers = []
+        for key, share in self._keys_for(count):
+            key.precompute(share)
+            signers += [key.sign] * share
+        return time_calls([(sign, (self._message(),)) for sign in signers])
+
+    def _sign(self, count: int) -> list[int]:
+        period = self._period
+        keys = [key for key, share in self._keys_for(count * period) for _ in range(share)]
+        times = time_calls([(key.sign, (self._message(),)) for key in keys])
+        return [round(sum(times[i : i + period]) / period) for i in range(0, len(times), period)]
+
+    def _verify(self, count: int) -> list[int]:
+        signed = islice(self._signed(), count)
+        return time_calls([(public.verify, (s, m)) for public, s, m in signed])
+
+    def _sign_unprepared(self, count: int) -> list[int]:
+        load, encoded = self._scheme.load_private_key, self._live_key().to_bytes()
+
+        def sign(message: bytes) -> bytes:
+            return load(encoded).sign(message)
+
+        return time_calls([(sign, (self._message(),)) for _ in range(count)])
+
+    def _verify_unprepared(self, count: int) -> list[int]:
+        load = self._scheme.load_public_key
+
+        def verify(encoded: bytes, signature: bytes, message: bytes) -> None:
+            load(encoded).verify(signature, message)
+
+        signed = islice(self._signed(), count)
+        return time_calls([(verify, (public.to_bytes(), s, m)) for public, s, m in signed])
+
+    def _public_key_sizes(self, count: int) -> list[int]:
+        return [len(self._encoded_public_key()) for _ in range(count)]
+
+    def _signature_sizes(self, count: int) -> list[int]:
+        return [len(signature) for _, signature, _ in islice(self._signed(), count)]
+
+    def _encoded_public_key(self) -> bytes:
+        return self._scheme.generate().public_key().to_bytes()
+
+    def _message(self) -> bytes:
+        return os.urandom(self._message_bytes)
+
+    def _new_key(self) -> PrivateKey:
+        self._key = self._scheme.generate()
+        return self._key
+
+    def _live_key(self) -> PrivateKey:
+        if self._key is None or self._key.remaining == 0:
+            return self._new_key()
+        return self._key
+
+    def _keys_for(self, signatures: int) -> Iterator[tuple[PrivateKey, int]]:
+        """Enough keys for that many signatures, each with the number that it is to make."""
+        key = self._live_key()
+        while key.remaining is not None and key.remaining < signatures:
+            signatures -= key.remaining
+            yield key, key.remaining
+            key = self._new_key()
+        yield key, signatures
+
+    def _signed(self) -> Iterator[tuple[PublicKey, bytes, bytes]]:
+        while True:
+            key = self._live_key()
+            public = key.public_key()
+            while key.remaining != 0:
+                message = self._message()
+                yield public, key.sign(message), message
