@@ -1,0 +1,1 @@
+"""Models and experiments that give measurements their meaning."""

@@ -1,0 +1,102 @@
+"""A paper's claims, and the rules that turn a run into verdicts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pqoffline.measure.records import Basis
+from pqoffline.measure.units import significant
+from pqoffline.studies.data import read_toml
+
+Verdict = Literal["reproduced", "exceeded", "differs", "not comparable", "not run"]
+
+
+@dataclass(frozen=True)
+class Observation:
+    """Our value for a claim, and what a reader should know beside it."""
+
+    value: float
+    basis: Basis = "measured"
+    quartiles: tuple[float, float] | None = None
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One entry of claims.json."""
+
+    study: str
+    id: str
+    statement: str
+    source: str
+    published: float
+    ours: float | None
+    quartiles: tuple[float, float] | None
+    unit: str
+    basis: Basis
+    test: str | None
+    tolerance: float | None
+    verdict: Verdict
+    reason: str
+
+    @property
+    def published_text(self) -> str:
+        sign = {"at least": "≥ ", "above": "> ", "below": "< "}.get(self.test or "", "")
+        return f"{sign}{self.published:,} {self.unit}".strip()
+
+    @property
+    def ours_text(self) -> str:
+        if self.ours is None:
+            return "none"
+        number = f"{self.ours:,.0f}" if self.ours >= 100 else significant(self.ours)
+        return f"{number} {self.unit}".strip()
+
+
+def decide(test: str, published: float, ours: float, tolerance: float) -> tuple[Verdict, str]:
+    """The verdict and its arithmetic. In "about" and "at least", more is better."""
+    if test in ("above", "below"):
+        holds = ours > published if test == "above" else ours < published
+        return ("reproduced", "") if holds else ("differs", f"Ours is not {test} {published:,}.")
+    lowest = {"about": published * (1 - tolerance), "at least": published}[test]
+    if ours < lowest:
+        return "differs", f"Ours is {1 - ours / published:.0%} lower."
+    if ours > published * (1 + tolerance):
+        return "exceeded", f"Ours is {ours / published:.1f} times the published figure."
+    return "reproduced", ""
+
+
+def judge(study: str, observations: Mapping[str, Observation]) -> list[Claim]:
+    """Every claim in the study's claims.toml, with its verdict."""
+    data = read_toml(study, "claims.toml")
+    return [
+        _judge_one(study, entry, data["sources"][entry["source"]], observations.get(entry["id"]))
+        for entry in data["claims"]
+    ]
+
+
+def _judge_one(study: str, entry: dict[str, Any], source: str, seen: Observation | None) -> Claim:
+    verdict: Verdict
+    tolerance = None
+    if seen is not None:
+        tolerance = entry.get("tolerance", 0.0)
+        verdict, arithmetic = decide(entry["test"], entry["published"], seen.value, tolerance)
+        reason = " ".join(filter(None, [arithmetic, entry.get("note"), seen.remark]))
+    elif "not_comparable" in entry:
+        verdict, reason = "not comparable", entry["not_comparable"]
+    else:
+        verdict, reason = "not run", entry["not_run"]
+    return Claim(
+        study=study,
+        id=entry["id"],
+        statement=entry["statement"],
+        source=source,
+        published=entry["published"],
+        ours=seen.value if seen else None,
+        quartiles=seen.quartiles if seen else None,
+        unit=entry["unit"],
+        basis=seen.basis if seen else "quoted",
+        test=entry.get("test"),
+        tolerance=tolerance,
+        verdict=verdict,
+        reason=reason,
+    )

@@ -1,0 +1,16 @@
+"""A study's data files."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+# In a checkout this is a link to the top-level folder. A wheel holds a copy.
+EXPERIMENTS = Path(__file__).parent / "experiments"
+
+
+def read_toml(study: str, name: str) -> dict[str, Any]:
+    return tomllib.loads((EXPERIMENTS / study / name).read_text(encoding="utf-8-sig"))
+
+
+def reference_path(study: str) -> Path:
+    return EXPERIMENTS / study / "reference.jsonl"

@@ -1,0 +1,66 @@
+"""The study of Falcon, Lazy Falcon and online/offline signatures."""
+
+from pqoffline.studies.lazy_falcon import speed_figures, tradeoff_figures
+from pqoffline.studies.lazy_falcon.measurements import measure
+from pqoffline.studies.lazy_falcon.observations import observe, summarise
+from pqoffline.studies.lazy_falcon.plan import NAME
+from pqoffline.studies.study import Drawing, Study
+
+STUDY = Study(
+    name=NAME,
+    title="Lazy Falcon and online/offline signatures",
+    introduction=(
+        "The claims are those of Albrecht, Gama, Howe and Narayanan, “Post-Quantum Online/Offline "
+        "Signatures” (CT-RSA 2025), taken from the authors' talk and repository; the paper's text "
+        "was not available. Lazy Falcon replaces Falcon's sampler with a round-off, blinded by "
+        "noise that is drawn before the message is known. Its keys sign only a few times, so "
+        "online/offline Falcon certifies a stream of them with a long-term Falcon key. Both are "
+        "research schemes, and their 1024 sets are experimental."
+    ),
+    measure=measure,
+    observe=observe,
+    summarise=summarise,
+    drawings={
+        "headline": Drawing(
+            speed_figures.headline,
+            "The time from a message to its signature, once the offline work is done. Bars to the "
+            "right of the line are faster than Ed25519. oo-falcon-512 is the complete scheme; a "
+            "bare Lazy Falcon key is spent after 4 signatures.",
+        ),
+        "paper-scope": Drawing(
+            speed_figures.paper_scope,
+            "The talk's comparison, timing what the authors' benchmark times. The Falcon rows "
+            "leave out hashing and encoding, and the baselines do not. “Emulated” and “native” "
+            "say how doubles are computed. The dashed line is Ed25519.",
+        ),
+        "bytes-to-bytes": Drawing(
+            speed_figures.bytes_to_bytes,
+            "The same comparison as a caller sees it, with hashing, encoding and the call from "
+            "Python. The integer round-off gives the same signatures without floating point. The "
+            "dashed line is Ed25519.",
+        ),
+        "offline-cost": Drawing(
+            speed_figures.offline_cost,
+            "The construction moves work away from the moment of signing and does not remove it. "
+            "This is what a signer pays for each message in the long run.",
+        ),
+        "sizes": Drawing(
+            tradeoff_figures.sizes,
+            "A verifier of online/offline Falcon holds only the long-term Falcon key. The 1024 "
+            "sets aim at a higher security level than ML-DSA-44.",
+        ),
+        "sigma": Drawing(
+            tradeoff_figures.sigma,
+            "Wider blinding makes signatures longer, so the verifier needs a looser bound, which "
+            "makes forgery cheaper. The scheme's own bound is fixed (the diamond) and it refuses "
+            "a sigma that cannot meet it, so the widest values are only modelled. Narrow blinding "
+            "is no gain: it leaks the key sooner.",
+        ),
+        "leakage": Drawing(
+            tradeoff_figures.leakage,
+            "Every Lazy Falcon signature says something about the basis, and blinding only slows "
+            "that. Falcon signs with the same keys and should stay at zero. The correlation shows "
+            "that information leaks; it is not a key recovery.",
+        ),
+    },
+)

@@ -1,0 +1,124 @@
+"""Our value for each claim, and the run's finding in a sentence."""
+
+import math
+from statistics import fmean, stdev
+
+from scipy.special import stdtrit
+
+from pqoffline.measure.ratios import Estimate, round_costs
+from pqoffline.measure.records import InvalidResults
+from pqoffline.measure.units import TIMES, format_value
+from pqoffline.studies.claims import Observation
+from pqoffline.studies.lazy_falcon.contenders import (
+    BYTES,
+    FALCON,
+    LAZY,
+    ML_DSA,
+    OO,
+    PAPER,
+    PREPARED_FALCON,
+    SIGMA,
+    Rounds,
+    offline_record,
+)
+from pqoffline.studies.results import Results, setting
+
+CONFIDENCE = 0.99
+
+
+def observe(results: Results) -> dict[str, Observation]:
+    return {
+        "falcon-emulated": _against_falcon(results, "emulated"),
+        "falcon-native": _against_falcon(results, "native"),
+        "ed25519": _against_baseline(results, "ed25519", "lazy-native"),
+        "dilithium-emulated": _against_baseline(results, "ml-dsa", "lazy-emulated"),
+        "dilithium-native": _against_baseline(results, "ml-dsa", "lazy-native"),
+        "falcon-size": _size_ratio(results),
+        "oo-size": _largest_signature(results),
+        "leakage": _excess_leakage(results),
+        "online-ed25519-xeon": _signing_only(results, "ed25519", "lazy-native"),
+        "online-xeon": _signing_only(results, "falcon-native", "lazy-native"),
+        "online-emulated": _signing_only(results, "falcon-emulated", "lazy-emulated"),
+        "online-native": _signing_only(results, "falcon-native", "lazy-native"),
+    }
+
+
+def summarise(results: Results) -> str:
+    ours, theirs = BYTES["oo"], BYTES["ed25519"]
+    offline = Estimate.of(round_costs(offline_record(results, OO))).value
+    return (
+        f"Once the message arrives, {OO} signs in "
+        f"{format_value(Estimate.of(ours.sign(results)).value, 'time_ns')}, "
+        f"{speed_words(theirs.sign(results), ours.sign(results))} than Ed25519. "
+        f"Signing and verifying together are "
+        f"{speed_words(theirs.total(results), ours.total(results))}. The price is "
+        f"{format_value(offline, 'time_ns')} of offline work a message and a "
+        f"{fmean(_sizes(results, OO)):,.0f}-byte signature. All of these are measured."
+    )
+
+
+def speed_words(baseline: Rounds, contender: Rounds) -> str:
+    """How the contender compares: a factor, and "faster" or "slower"."""
+    speed = Estimate.of(baseline / contender).value
+    factor = max(speed, 1 / speed)
+    decimals = 2 if factor < 1.1 else 1 if factor < 10 else 0
+    return f"{factor:,.{decimals}f}{TIMES} {'faster' if speed > 1 else 'slower'}"
+
+
+def _ratio(slower: Rounds, faster: Rounds, remark: str = "") -> Observation:
+    ratio = Estimate.of(slower / faster)
+    return Observation(ratio.value, quartiles=(ratio.low, ratio.high), remark=remark)
+
+
+def _against_falcon(results: Results, arithmetic: str) -> Observation:
+    falcon, lazy = PAPER[f"falcon-{arithmetic}"], PAPER[f"lazy-{arithmetic}"]
+    prepared = Estimate.of(PREPARED_FALCON[arithmetic].total(results) / lazy.total(results))
+    tabled = sum(falcon.published(results)) / sum(lazy.published(results))
+    remark = (
+        f"The authors' own cycle counts give {tabled:.1f}{TIMES} (quoted). Their Falcon starts from the "
+        f"raw basis; against a prepared Falcon key we measure {prepared.value:.1f}{TIMES}."
+    )
+    return _ratio(falcon.total(results), lazy.total(results), remark)
+
+
+def _against_baseline(results: Results, baseline: str, lazy: str) -> Observation:
+    theirs = BYTES[baseline].total(results)
+    remark = f"From bytes to bytes it is {speed_words(theirs, BYTES[lazy].total(results))}"
+    remark += f", and the whole {OO} is {speed_words(theirs, BYTES['oo'].total(results))}."
+    return _ratio(PAPER[baseline].total(results), PAPER[lazy].total(results), remark)
+
+
+def _signing_only(results: Results, slower: str, faster: str) -> Observation:
+    return _ratio(PAPER[slower].sign(results), PAPER[faster].sign(results))
+
+
+def _sizes(results: Results, scheme: str) -> list[int | float]:
+    return results.one(scheme=scheme, operation="signature").samples
+
+
+def _size_ratio(results: Results) -> Observation:
+    theirs = fmean(_sizes(results, ML_DSA))
+    remark = f"Over Lazy Falcon's mean it is {theirs / fmean(_sizes(results, LAZY)):.2f}{TIMES}."
+    return Observation(theirs / fmean(_sizes(results, "falcon-padded-512")), remark=remark)
+
+
+def _largest_signature(results: Results) -> Observation:
+    sizes = _sizes(results, OO)
+    return Observation(max(sizes), remark=f"The mean of {len(sizes):,} is {fmean(sizes):,.0f} B.")
+
+
+def _excess_leakage(results: Results) -> Observation:
+    series = results.some(scheme=LAZY, operation="leakage", sigma=SIGMA)
+    lazy = max(series, key=lambda record: setting(record, "signatures"))
+    count = setting(lazy, "signatures")
+    control = results.one(scheme=FALCON, operation="leakage", signatures=count)
+    keys = len(lazy.samples)
+    if keys < 2 or keys != len(control.samples):
+        raise InvalidResults("leakage needs two or more keys, the same for the control")
+    excess = [ours - base for ours, base in zip(lazy.samples, control.samples, strict=True)]
+    margin = float(stdtrit(keys - 1, CONFIDENCE)) * stdev(excess) / math.sqrt(keys)
+    remark = (
+        f"After {count:,} signatures the mean correlation over {keys} keys is "
+        f"{fmean(lazy.samples):.2f}, and Falcon's is {fmean(control.samples):z.2f}."
+    )
+    return Observation(fmean(excess) - margin, remark=remark)

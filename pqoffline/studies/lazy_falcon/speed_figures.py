@@ -1,0 +1,262 @@
+"""The figures about time."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from pqoffline.measure.ratios import Estimate, round_costs
+from pqoffline.measure.units import TIMES, format_value, significant
+from pqoffline.studies.lazy_falcon.contenders import (
+    BYTES,
+    ED25519,
+    FALCON,
+    LAZY,
+    ML_DSA,
+    OO,
+    PAPER,
+    Contender,
+    Rounds,
+    offline_record,
+)
+from pqoffline.studies.lazy_falcon.observations import speed_words
+from pqoffline.studies.results import Results, setting
+from pqoffline.studies.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    SKY,
+    VERMILION,
+    PaperFigure,
+    new_figure,
+    plain_ticks,
+)
+
+COLOURS = {FALCON: ORANGE, LAZY: SKY, OO: BLUE, ML_DSA: GREEN, ED25519: GREY}
+SPREAD = "Medians over interleaved rounds; whiskers are quartiles."
+
+
+def headline(results: Results) -> PaperFigure:
+    baseline, ours = BYTES["ed25519"], BYTES["oo"]
+    rows = {
+        f"{OO}\nonline": ours,
+        f"{LAZY}\nonline, no certificate": BYTES["lazy-integer"],
+        "Ed25519": baseline,
+        FALCON: BYTES["falcon-native"],
+        "ML-DSA-44": BYTES["ml-dsa"],
+    }
+    offline = _time(round_costs(offline_record(results, OO)))
+    figure = new_figure(
+        3.5,
+        f"Online post-quantum signing is {speed_words(baseline.sign(results), ours.sign(results))} "
+        "than Ed25519",
+        f"From Python, bytes to bytes, 32-byte message. Not shown: {offline} of offline work a "
+        f"message for {OO}.\n{_measured_on(results)} {SPREAD}",
+    )
+    panels = figure.subplots(1, 2, sharey=True, sharex=True)
+    phases = {"Signing": Contender.sign, "Signing and verifying": Contender.total}
+    reach = 1.0
+    for axes, (title, phase) in zip(panels, phases.items(), strict=True):
+        theirs = phase(baseline, results)
+        for row, contender in enumerate(rows.values()):
+            times = phase(contender, results)
+            speed = Estimate.of(theirs / times)
+            reach = max(reach, speed.high, 1 / speed.low)
+            text = _time(times)
+            if contender is not baseline:
+                colour = BLUE if speed.value > 1 else VERMILION
+                axes.barh(row, speed.value - 1, 0.62, left=1, color=colour)
+                _whisker(axes, row, speed)
+                text = f"{speed_words(theirs, times)}\n{text}"
+            # The label goes on the side of the line that the bar leaves empty.
+            side = -1 if speed.value > 1 else 1
+            axes.annotate(
+                text,
+                (min(1, speed.low) if side < 0 else max(1, speed.high), row),
+                (5 * side, 0),
+                textcoords="offset points",
+                ha="right" if side < 0 else "left",
+                va="center",
+                fontweight="bold" if contender is ours else "normal",
+            )
+        axes.axvline(1, color=INK, linewidth=1)
+        axes.set(xscale="log", title=title, xlabel="Speed relative to Ed25519 (log scale)")
+        axes.spines["left"].set_visible(False)
+        plain_ticks(axes.xaxis, TIMES)
+        _label_rows(axes, list(rows))
+    panels[0].set_xlim(1 / max(12, 1.2 * reach), max(12, 1.2 * reach))
+    return figure
+
+
+def paper_scope(results: Results) -> PaperFigure:
+    figure = new_figure(
+        3.6,
+        "Signing and verifying in the paper's scope",
+        "Falcon (from the raw basis) and Lazy Falcon (online, prepared): inner functions, n = 512. "
+        f"Baselines: whole calls, 64-byte message.\n{_measured_on(results)} {SPREAD}",
+    )
+    ours, theirs = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
+    contenders = list(PAPER.values())
+    _measured_dots(ours, results, contenders)
+    ours.set_title("This run (measured)")
+    for row, contender in enumerate(contenders):
+        if contender.arithmetic is None:
+            place = theirs.get_yaxis_transform()
+            theirs.text(
+                0.5,
+                row,
+                "no count available",
+                transform=place,
+                color=GREY,
+                ha="center",
+                va="center",
+            )
+            continue
+        sign, verify = (cycles / 1e6 for cycles in contender.published(results))
+        total = Estimate(*[sign + verify] * 3)
+        _dots(theirs, row, COLOURS[contender.scheme], sign, verify, total, " M")
+    _finish_dots(theirs, "Million cycles (log scale)")
+    theirs.set_title("The paper's Cortex-A53 (quoted)")
+    _dot_legend(ours)
+    return figure
+
+
+def bytes_to_bytes(results: Results) -> PaperFigure:
+    figure = new_figure(
+        4.0,
+        "Signing and verifying from bytes to bytes",
+        "From Python, n = 512, prepared keys, 32-byte message. Online/offline Falcon verifies its "
+        f"certificate and its signature every time.\n{_measured_on(results)} {SPREAD}",
+    )
+    axes = figure.subplots()
+    _measured_dots(axes, results, list(BYTES.values()))
+    _dot_legend(axes)
+    return figure
+
+
+def offline_cost(results: Results) -> PaperFigure:
+    keygen = offline_record(results, LAZY, "keygen")
+    budget = setting(keygen, "budget")
+    online, tokens = ("online", BLUE, ""), ("token", ORANGE, "")
+    keys = (f"key generation / {budget:g}", SKY, "")
+    together = (f"token, and (key generation + certificate) / {budget:g}", SKY, "////")
+    whole = ("signing with no offline phase", GREY, "")
+    rows = {
+        OO: [
+            (online, BYTES["oo"].sign(results)),
+            (together, round_costs(offline_record(results, OO))),
+        ],
+        LAZY: [
+            (online, BYTES["lazy-integer"].sign(results)),
+            (tokens, round_costs(offline_record(results, LAZY))),
+            (keys, round_costs(keygen) / budget),
+        ],
+        "ML-DSA-44": [(whole, BYTES["ml-dsa"].sign(results))],
+        FALCON: [(whole, BYTES["falcon-native"].sign(results))],
+        "Ed25519": [(whole, BYTES["ed25519"].sign(results))],
+    }
+    figure = new_figure(
+        3.2,
+        "The whole cost of a signature, offline work included",
+        f"A Lazy Falcon key signs {budget:g} messages, so each pays for that share of a key "
+        f"generation.\n{_measured_on(results)} {SPREAD}",
+    )
+    axes = figure.subplots()
+    handles = {}
+    for row, parts in enumerate(rows.values()):
+        costs = [Estimate.of(times / 1e3).value for _, times in parts]
+        for index, ((label, colour, hatch), _) in enumerate(parts):
+            handles[label] = axes.barh(
+                row,
+                costs[index],
+                0.55,
+                sum(costs[:index]),
+                color=colour,
+                hatch=hatch,
+                edgecolor="white",
+                linewidth=0,
+            )
+        total = Estimate.of(sum(times for _, times in parts) / 1e3)
+        _whisker(axes, row, total)
+        text = "\n+ ".join(
+            filter(None, [_time(parts[0][1]), " + ".join(_time(t) for _, t in parts[1:])])
+        )
+        end = max(total.high, sum(costs))
+        axes.annotate(text, (end, row), (5, 0), textcoords="offset points", va="center")
+    axes.set(xlim=(0, axes.get_xlim()[1] * 1.28), xlabel="Signer's time for one message (µs)")
+    axes.grid(axis="x")
+    _label_rows(axes, list(rows))
+    axes.legend(handles.values(), handles, loc="lower right")
+    return figure
+
+
+def _measured_on(results: Results) -> str:
+    machine = results.machine
+    return f"Measured on {machine.get('cpu')} ({machine.get('backend')})."
+
+
+def _time(nanoseconds: Rounds) -> str:
+    return format_value(Estimate.of(nanoseconds).value, "time_ns")
+
+
+def _whisker(axes: Axes, row: int, estimate: Estimate) -> None:
+    axes.plot([estimate.low, estimate.high], [row, row], "|-", color=INK, linewidth=0.8, zorder=5)
+
+
+def _label_rows(axes: Axes, labels: Sequence[str]) -> None:
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.5, -0.6)
+    axes.tick_params(axis="y", length=0)
+
+
+def _measured_dots(axes: Axes, results: Results, contenders: Sequence[Contender]) -> None:
+    for row, each in enumerate(contenders):
+        phases = (each.sign, each.verify, each.total)
+        sign, verify, total = (Estimate.of(phase(results) / 1e3) for phase in phases)
+        _dots(axes, row, COLOURS[each.scheme], sign.value, verify.value, total, " µs")
+        if each.scheme == ED25519:
+            axes.axvline(total.value, color=GREY, linewidth=0.8, linestyle="--", zorder=1)
+    _finish_dots(axes, "Time (µs, log scale)")
+    _label_rows(axes, [each.label for each in contenders])
+
+
+def _dots(
+    axes: Axes, row: int, colour: str, sign: float, verify: float, total: Estimate, unit: str
+) -> None:
+    """Stacked bars would lie on a logarithmic axis, so the parts are marks beside their sum."""
+    axes.plot([min(sign, verify), total.value], [row, row], color=colour, linewidth=0.8)
+    axes.plot(sign, row - 0.2, "v", color=colour)
+    axes.plot(verify, row + 0.2, "^", color=colour, markerfacecolor="white")
+    axes.plot(total.value, row, "o", color=colour, markersize=7)
+    if total.low < total.high:
+        _whisker(axes, row, total)
+    axes.annotate(
+        significant(total.value) + unit,
+        (total.high, row),
+        (7, 0),
+        textcoords="offset points",
+        va="center",
+        bbox={"facecolor": "white", "linewidth": 0, "pad": 1},
+    )
+
+
+def _finish_dots(axes: Axes, label: str) -> None:
+    axes.set(xscale="log", xlabel=label)
+    low, high = axes.get_xlim()
+    axes.set_xlim(low, high * 4)
+    axes.grid(axis="x")
+    axes.tick_params(axis="y", length=0)
+    plain_ticks(axes.xaxis)
+
+
+def _dot_legend(axes: Axes) -> None:
+    marks = {"sign": ("v", INK), "verify": ("^", "white"), "both": ("o", INK)}
+    handles = [
+        Line2D([], [], linestyle="", marker=marker, color=INK, markerfacecolor=fill, label=label)
+        for label, (marker, fill) in marks.items()
+    ]
+    axes.figure.legend(
+        handles=handles, loc="upper right", ncols=3, handletextpad=0, columnspacing=0.8
+    )

@@ -1,0 +1,66 @@
+"""The report's folder: index.html, claims.json, results.jsonl and figures/."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from pqoffline.errors import InvalidOption
+from pqoffline.measure.progress import show_progress
+from pqoffline.measure.records import to_jsonl
+from pqoffline.studies.page import SIGNATURE, render_page
+from pqoffline.studies.study import Reproduction, Study
+
+PAGE, CLAIMS, RESULTS, FIGURES = "index.html", "claims.json", "results.jsonl", "figures"
+
+
+def check_folder(folder: Path, studies: Iterable[Study], sources: Sequence[Path]) -> None:
+    """Make sure that a report can go there, before any time is spent on it.
+
+    A report replaces an earlier report's files and nothing else. `sources` are being redrawn.
+    """
+    names = [PAGE, CLAIMS] if _is_source(folder / RESULTS, sources) else [PAGE, CLAIMS, RESULTS]
+    for study in studies:
+        for name in study.drawings:
+            names += [_figure_file(study, name, suffix) for suffix in ("png", "pdf")]
+    is_report = (folder / PAGE).is_file() and SIGNATURE in (folder / PAGE).read_bytes()
+    taken = [name for name in names if (folder / name).exists()]
+    if taken and not is_report:
+        raise InvalidOption(
+            f"{folder / taken[0]} is not part of a pqoffline report and would be overwritten: "
+            "choose another --out"
+        )
+    deepest = (folder / FIGURES).absolute()
+    existing = next(path for path in (deepest, *deepest.parents) if path.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise InvalidOption(f"{existing} is not a folder that can be written: choose another --out")
+
+
+def write_report(
+    folder: Path, reproductions: Sequence[Reproduction], sources: Sequence[Path]
+) -> Path:
+    """Write into a checked folder, and return the page's path."""
+    pngs, files = {}, {}
+    drawings = [(each, name) for each in reproductions for name in each.study.drawings]
+    for each, name in show_progress(drawings, "Drawing"):
+        for suffix in ("png", "pdf"):
+            files[_figure_file(each.study, name, suffix)] = each.figures[name].to_bytes(suffix)
+        pngs[each.study.name, name] = files[_figure_file(each.study, name, "png")]
+    claims = [asdict(claim) for each in reproductions for claim in each.verdicts]
+    files[CLAIMS] = (json.dumps(claims, indent=2) + "\n").encode()
+    if not _is_source(folder / RESULTS, sources):
+        files[RESULTS] = to_jsonl(r for each in reproductions for r in each.run.records).encode()
+    (folder / FIGURES).mkdir(parents=True, exist_ok=True)
+    # The page goes first: it marks the folder as a report's, even if the rest is interrupted.
+    for name, content in {PAGE: render_page(reproductions, pngs).encode(), **files}.items():
+        (folder / name).write_bytes(content)
+    return folder / PAGE
+
+
+def _figure_file(study: Study, name: str, suffix: str) -> str:
+    return f"{FIGURES}/{study.name}-{name}.{suffix}"
+
+
+def _is_source(path: Path, sources: Sequence[Path]) -> bool:
+    return path.exists() and any(source.exists() and path.samefile(source) for source in sources)

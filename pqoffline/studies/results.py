@@ -1,0 +1,81 @@
+"""One run of one study: its records, and how to find one of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from pqoffline.measure.records import InvalidResults, Record, Setting, read_records
+
+
+@dataclass(frozen=True)
+class Results:
+    records: Sequence[Record]
+
+    @classmethod
+    def of_run(cls, study: str, records: Sequence[Record], quick: bool) -> Self:
+        """Mark fresh records, so that `stored` can tell a whole run from part of one."""
+        for record in records:
+            if record.error is not None:
+                raise RuntimeError(f"{record.operation} of {record.scheme} failed: {record.error}")
+        mark: dict[str, str | int] = {"study": study, "quick": quick, "records": len(records)}
+        return cls([record.with_provenance(mark) for record in records])
+
+    @classmethod
+    def stored(cls, study: str, path: Path) -> Self:
+        records = [r for r in read_records(path) if r.provenance.get("study") == study]
+        if not records:
+            raise InvalidResults(
+                f"{path} holds no run of {study}: name what `pqoffline reproduce` wrote"
+            )
+        if len({record.identity for record in records}) < len(records):
+            raise InvalidResults(f"{path} has a point twice: keep one run of {study} in a file")
+        for record in records:
+            if (written := record.provenance.get("records")) != len(records):
+                raise InvalidResults(
+                    f"{path} has {len(records)} records of {study}, and the run wrote "
+                    f"{written!r}: restore the file or measure again"
+                )
+            if record.error is not None:
+                raise InvalidResults(f"{path} has a failed point, {record.identity}: measure again")
+        return cls(records)
+
+    def select(self, **wanted: Setting) -> list[Record]:
+        """The records whose fields, options and parameters have the wanted values."""
+        return [
+            record
+            for record in self.records
+            if wanted.items() <= {**record.options, **record.parameters, **vars(record)}.items()
+        ]
+
+    def some(self, **wanted: Setting) -> list[Record]:
+        if found := self.select(**wanted):
+            return found
+        raise InvalidResults(f"the results have no record with {_spell(wanted)}: measure again")
+
+    def one(self, **wanted: Setting) -> Record:
+        first, *others = self.some(**wanted)
+        if others:
+            raise InvalidResults(f"the results have several records with {_spell(wanted)}")
+        return first
+
+    @property
+    def quick(self) -> bool:
+        return self.records[0].provenance.get("quick") is True
+
+    @property
+    def machine(self) -> dict[str, object]:
+        """The provenance of the run's timings."""
+        return dict(self.some(basis="measured", metric="time_ns")[0].provenance)
+
+
+def setting(record: Record, name: str) -> float:
+    """A numeric option or parameter."""
+    value = {**record.options, **record.parameters}.get(name)
+    if not isinstance(value, int | float):
+        raise InvalidResults(f"{record.operation} of {record.scheme} has no numeric {name}")
+    return value
+
+
+def _spell(wanted: dict[str, Setting]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in wanted.items())

@@ -1,0 +1,65 @@
+"""What a study provides, and what running one gives."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from pqoffline.measure.frames import to_frame
+from pqoffline.measure.points import Target
+from pqoffline.measure.records import Record
+from pqoffline.studies.claims import Claim, Observation, judge
+from pqoffline.studies.results import Results
+from pqoffline.studies.style import PaperFigure, paper_style
+
+
+@dataclass(frozen=True)
+class Drawing:
+    draw: Callable[[Results], PaperFigure]
+    caption: str
+
+
+@dataclass(frozen=True)
+class Study:
+    """Register one in `reproduction.STUDIES`. Its data files are in experiments/<name>/."""
+
+    name: str
+    title: str
+    introduction: str
+    measure: Callable[[Target, bool, Mapping[str, object]], list[Record]]  # quick, parameters
+    observe: Callable[[Results], Mapping[str, Observation]]  # by claim id
+    summarise: Callable[[Results], str]
+    drawings: Mapping[str, Drawing]
+
+
+class Reproduction:
+    """A study's results, with the verdicts and figures that follow from them."""
+
+    def __init__(self, study: Study, run: Results) -> None:
+        self.study = study
+        self.run = run
+        self.verdicts: list[Claim] = judge(study.name, study.observe(run))
+        self.summary = study.summarise(run)
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """One row a record."""
+        return to_frame(self.run.records)
+
+    @cached_property
+    def claims(self) -> pd.DataFrame:
+        """One row a claim, with the fields of claims.json."""
+        return pd.DataFrame([asdict(claim) for claim in self.verdicts])
+
+    @cached_property
+    def figures(self) -> dict[str, PaperFigure]:
+        """Matplotlib figures, by name."""
+        with paper_style():
+            return {name: drawing.draw(self.run) for name, drawing in self.study.drawings.items()}
+
+    def __repr__(self) -> str:
+        return (
+            f"<{self.study.name}: {len(self.run.records)} results, {len(self.verdicts)} claims, "
+            f"figures {', '.join(self.study.drawings)}>"
+        )

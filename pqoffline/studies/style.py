@@ -1,0 +1,70 @@
+"""The look of every figure: a paper's text width, colour-blind-safe, with embedded fonts."""
+
+import io
+from contextlib import AbstractContextManager
+from typing import Any
+
+import matplotlib
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+# From Okabe and Ito's palette. Shapes or labels repeat whatever a colour says.
+BLUE, SKY, GREEN, ORANGE, VERMILION = "#0072B2", "#56B4E9", "#009E73", "#E69F00", "#D55E00"
+INK, GREY, FAINT = "#222222", "#666666", "#E4E4E4"
+
+WIDTH_INCHES = 7.0
+
+_SETTINGS: dict[Any, Any] = {
+    "font.size": 8.5,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.axisbelow": True,
+    "grid.color": FAINT,
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "lines.linewidth": 1.3,
+    "lines.markersize": 4.5,
+    "text.color": INK,
+    "text.parse_math": False,  # a dollar sign in stored results is a dollar sign
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "savefig.dpi": 200,
+}
+
+
+def paper_style() -> AbstractContextManager[None]:
+    return matplotlib.rc_context(_SETTINGS)
+
+
+class PaperFigure(Figure):
+    """Keeps its style when a user saves it, and shows itself in Jupyter without pyplot."""
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with paper_style():
+            super().savefig(*args, **kwargs)
+
+    def to_bytes(self, file_format: str, **options: Any) -> bytes:
+        buffer = io.BytesIO()
+        self.savefig(buffer, format=file_format, **options)
+        return buffer.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.to_bytes("png", dpi=130)
+
+
+def new_figure(height_inches: float, title: str, footnote: str) -> PaperFigure:
+    """The footnote says what is measured, modelled or quoted, so the figure can travel alone."""
+    figure = PaperFigure(figsize=(WIDTH_INCHES, height_inches), layout="constrained")
+    figure.suptitle(title, x=0.01, ha="left", fontsize=10.5, fontweight="bold")
+    figure.supxlabel(footnote, x=0.01, ha="left", fontsize=7, color=GREY, linespacing=1.4)
+    return figure
+
+
+def plain_ticks(axis: Axis, suffix: str = "") -> None:
+    """Write 1,000 rather than a power of ten on a logarithmic axis."""
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}{suffix}"))
+    axis.set_minor_formatter(NullFormatter())
