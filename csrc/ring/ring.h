@@ -19,8 +19,9 @@ typedef struct {
     const int16_t *roots; /* 2^16 w^reverse(i), centred, for a 2048th root of unity w */
 } pqo_ring;
 
+#define PQO_RING_P 18433
 extern const pqo_ring pqo_ring_q; /* 12289 */
-extern const pqo_ring pqo_ring_p; /* 18433 */
+extern const pqo_ring pqo_ring_p; /* PQO_RING_P */
 
 /* Any coefficients in, any representatives out, in bit-reversed order. */
 PQO_KERNEL(void, pqo_ring_forward, (int16_t *a, unsigned logn, const pqo_ring *ring));

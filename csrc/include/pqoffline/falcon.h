@@ -95,7 +95,7 @@ typedef struct {
 
 typedef struct {
     pqo_real reals[PQO_MAX_N];
-    int16_t point[PQO_MAX_N], fraction[2][PQO_MAX_N], vector[2][PQO_MAX_N];
+    int16_t fraction[2][PQO_MAX_N], vector[2][PQO_MAX_N];
 } pqo_falcon_sign_workspace;
 
 void pqo_falcon_prepare(pqo_falcon_signer *signer, const pqo_falcon_private_key *key,

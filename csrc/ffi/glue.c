@@ -1,0 +1,100 @@
+#include "ffi/glue.h"
+
+#include <string.h>
+
+#include "falcon/hash_to_point.h"
+#include "falcon/inner.h"
+#include "falcon/signature.h"
+
+#define ALIGNED _Alignas(64)
+
+const pqo_arithmetic *pqo_ffi_arithmetic(int kind) {
+    return kind == PQO_FFI_NATIVE     ? &pqo_arithmetic_native
+           : kind == PQO_FFI_EMULATED ? &pqo_arithmetic_emulated
+                                      : NULL;
+}
+
+/* Returns the caller's state if there is one, or else `own` with the nonce and message in it. */
+static pqo_shake256 *hash_message(pqo_shake256 *own, pqo_shake256 *hashed, const uint8_t *nonce,
+                                  const uint8_t *message, size_t message_bytes) {
+    if (hashed != NULL) {
+        return hashed;
+    }
+    pqo_shake256_init(own);
+    pqo_shake256_absorb(own, nonce, PQO_FALCON_NONCE_BYTES);
+    pqo_shake256_absorb(own, message, message_bytes);
+    return own;
+}
+
+void pqo_ffi_generate(pqo_falcon_private_key *key, unsigned logn, const uint8_t *seed,
+                      size_t seed_bytes, int draws) {
+    ALIGNED pqo_falcon_keygen_workspace workspace;
+    pqo_falcon_generate(key, logn, seed, seed_bytes, draws, &workspace);
+}
+
+int pqo_ffi_decode_private(pqo_falcon_private_key *key, unsigned logn, const uint8_t *encoded,
+                           size_t bytes) {
+    ALIGNED pqo_falcon_keygen_workspace workspace;
+    return pqo_falcon_decode_private(key, logn, encoded, bytes, &workspace);
+}
+
+int pqo_ffi_falcon_sign(uint8_t *signature, const pqo_falcon_format *format,
+                        const pqo_falcon_signer *signer, const uint8_t *randomness,
+                        size_t randomness_bytes, int draws, pqo_shake256 *hashed,
+                        const uint8_t *message, size_t message_bytes) {
+    if (randomness_bytes < PQO_FALCON_NONCE_BYTES) {
+        return PQO_BAD_ARGUMENT;
+    }
+    ALIGNED pqo_falcon_sign_workspace workspace;
+    pqo_shake256 own;
+    hashed = hash_message(&own, hashed, randomness, message, message_bytes);
+    return pqo_falcon_sign(signature, format, signer, randomness, hashed,
+                           randomness + PQO_FALCON_NONCE_BYTES,
+                           randomness_bytes - PQO_FALCON_NONCE_BYTES, draws, &workspace);
+}
+
+int pqo_ffi_lazy_sign(uint8_t *signature, const pqo_falcon_format *format,
+                      const pqo_falcon_basis *basis, pqo_lazy_token *token, pqo_shake256 *hashed,
+                      const uint8_t *message, size_t message_bytes) {
+    ALIGNED pqo_lazy_workspace workspace;
+    pqo_shake256 own;
+    hashed = hash_message(&own, hashed, token->nonce, message, message_bytes);
+    return pqo_lazy_sign(signature, format, basis, token, hashed, &workspace);
+}
+
+int pqo_ffi_lazy_sign_fft(uint8_t *signature, const pqo_falcon_format *format,
+                          const pqo_lazy_fft_basis *basis, pqo_lazy_token *token,
+                          pqo_shake256 *hashed, const uint8_t *message, size_t message_bytes) {
+    ALIGNED pqo_lazy_fft_workspace workspace;
+    pqo_shake256 own;
+    hashed = hash_message(&own, hashed, token->nonce, message, message_bytes);
+    return pqo_lazy_sign_fft(signature, format, basis, token, hashed, &workspace);
+}
+
+int pqo_ffi_verify(const pqo_falcon_format *format, const pqo_falcon_public_key *key,
+                   const uint8_t *signature, size_t bytes, pqo_shake256 *hashed,
+                   const uint8_t *message, size_t message_bytes) {
+    if (bytes < PQO_FALCON_HEAD_BYTES) {
+        return PQO_BAD_LENGTH;
+    }
+    ALIGNED pqo_falcon_verify_workspace workspace;
+    pqo_shake256 own;
+    hashed = hash_message(&own, hashed, signature + 1, message, message_bytes);
+    return pqo_falcon_verify(format, key, signature, bytes, hashed, &workspace);
+}
+
+int pqo_ffi_signature_vector(int16_t *s1, int16_t *s2, const pqo_falcon_format *format,
+                             const pqo_falcon_public_key *key, const uint8_t *signature,
+                             size_t bytes, const uint8_t *message, size_t message_bytes) {
+    int status = pqo_falcon_decode_signature(s2, format, signature, bytes);
+    if (status == PQO_OK) {
+        pqo_falcon_verify_workspace workspace;
+        pqo_shake256 own;
+        hash_message(&own, NULL, signature + 1, message, message_bytes);
+        pqo_falcon_hash_to_point(workspace.point, key->logn, &own);
+        memcpy(workspace.s2, s2, sizeof *s2 << key->logn);
+        pqo_falcon_recover(&workspace, key);
+        memcpy(s1, workspace.point, sizeof *s1 << key->logn);
+    }
+    return status;
+}
