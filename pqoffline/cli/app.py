@@ -5,11 +5,15 @@ from typing import Annotated
 import typer
 
 from pqoffline import _core
+from pqoffline.cli.bench import bench
 from pqoffline.cli.doctor import doctor
 from pqoffline.cli.kat import kat
+from pqoffline.cli.reproduce import reproduce
 from pqoffline.cli.schemes import schemes
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(reproduce)
+app.command()(bench)
 app.command()(kat)
 app.command()(schemes)
 app.command()(doctor)
