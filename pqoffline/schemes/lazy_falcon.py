@@ -85,7 +85,7 @@ class LazyFalconPrivateKey(PrivateKey):
 
     @property
     def ready(self) -> int:
-        return len(self._tokens)
+        return len(self._tokens) if self._process is forks.process else 0
 
     @property
     def remaining(self) -> int:

@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
-
-if TYPE_CHECKING:
-    from typing_extensions import Buffer
+from typing import Any, Protocol, TypeAlias
 
 CHUNK_BYTES = 1 << 16
+
+
+class BytesLike(Protocol):
+    def __buffer__(self, flags: int, /) -> memoryview: ...
 
 
 class BinaryFile(Protocol):
     def read(self, size: int, /) -> bytes | None: ...
 
 
-BytesLike: TypeAlias = "Buffer"
-MessageSource: TypeAlias = "Buffer | BinaryFile"
+MessageSource: TypeAlias = BytesLike | BinaryFile
 # What a scheme is given: the bytes, or a function that yields them in chunks.
 Message: TypeAlias = bytes | Callable[[], Iterable[bytes]]
 
