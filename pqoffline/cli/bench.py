@@ -41,6 +41,7 @@ def bench(
     from pqoffline.cli import tables
     from pqoffline.measure import benchmark
     from pqoffline.measure.points import MESSAGE_BYTES
+    from pqoffline.measure.ratios import load_warning
     from pqoffline.measure.records import to_jsonl
 
     if peers:
@@ -61,6 +62,8 @@ def bench(
         tables.print_peers(records)
     else:
         tables.print_records(chosen, records)
+    if warning := load_warning(records):
+        typer.echo(warning, err=True)
     for each in chosen:
         if each.security.status != "standard":
             typer.echo(f"{each} is {each.security}", err=True)

@@ -30,7 +30,7 @@ def reproduce(
     ] = None,
 ) -> None:
     """Run studies, judge their papers' claims and write a report."""
-    # These load pandas and matplotlib, which other commands need not wait for.
+    # These load matplotlib, which other commands need not wait for.
     from pqoffline.cli.tables import print_claims
     from pqoffline.measure.targets import check_target
     from pqoffline.studies import report, reproduction
@@ -46,4 +46,6 @@ def reproduce(
     page = report.write_report(out, done, sources)
     for each in done:
         print_claims(each.summary, each.verdicts)
+        for caveat in each.run.caveats:
+            typer.echo(caveat, err=True)
     print(f"Report: {page}")

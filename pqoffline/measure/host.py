@@ -52,7 +52,8 @@ def sampler_for(point: Point) -> Sampler:
 
 
 def timing_provenance(series: Series, clock: str = "time.perf_counter_ns") -> dict[str, JsonValue]:
-    return {"clock": clock, "rounds": count_rounds(len(series.samples))}
+    rounds = count_rounds(len(series.samples))
+    return {"clock": clock, "rounds": rounds, "cpu_share": series.cpu_share}
 
 
 def point_record(point: Point, series: Series, provenance: dict[str, JsonValue]) -> Record:

@@ -4,8 +4,8 @@ import gc
 import math
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from time import perf_counter_ns
+from dataclasses import dataclass, field, replace
+from time import perf_counter, perf_counter_ns, thread_time
 from typing import Any
 
 from pqoffline.errors import Error
@@ -27,6 +27,7 @@ class Series:
 
     samples: list[int] = field(default_factory=list)
     error: str | None = None
+    cpu_share: float = 1.0  # the part of the whole run for which this thread had a core
 
 
 def time_calls(calls: Sequence[Call]) -> list[int]:
@@ -56,6 +57,7 @@ def interleave(samplers: Sequence[Sampler], runs: int) -> list[Series]:
     turns = [runs // rounds + (index < runs % rounds) for index in range(rounds)]
     results = [Series() for _ in samplers]
     order = list(zip(samplers, results, strict=True))
+    wall, cpu = perf_counter(), thread_time()
     for count in show_progress(turns, "Timing"):
         random.shuffle(order)
         for sampler, series in order:
@@ -65,4 +67,5 @@ def interleave(samplers: Sequence[Sampler], runs: int) -> list[Series]:
                 series.samples += sampler(WARM_UP_SAMPLES + count)[WARM_UP_SAMPLES:]
             except Error as error:
                 series.samples, series.error = [], f"{type(error).__name__}: {error}"
-    return results
+    share = min(1.0, round((thread_time() - cpu) / (perf_counter() - wall), 2))
+    return [replace(series, cpu_share=share) for series in results]

@@ -1,11 +1,14 @@
 """Costs and their ratios, round by round."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pqoffline.measure.records import InvalidResults, Record
+
+MIN_CPU_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,18 @@ def round_costs(*records: Record) -> NDArray[np.float64]:
     if len({len(means) for means in turns}) != 1:
         raise InvalidResults("these timings are not from one run: measure them together")
     return np.asarray(np.sum(turns, axis=0), dtype=np.float64)
+
+
+def load_warning(records: Iterable[Record]) -> str | None:
+    """Wall times grow when other work takes the core, and long operations grow the most."""
+    for record in records:
+        share = record.provenance.get("cpu_share")
+        if isinstance(share, float) and share < MIN_CPU_SHARE:
+            return (
+                f"The machine was busy: timing had a core for only {share:.0%} of the run, which "
+                "inflates the slower operations. Measure again on idle cores."
+            )
+    return None
 
 
 def _turn_means(record: Record) -> list[float]:

@@ -29,7 +29,7 @@ class Claim:
     id: str
     statement: str
     source: str
-    published: float
+    published: float | None  # None for a claim made in words
     ours: float | None
     quartiles: tuple[float, float] | None
     unit: str
@@ -41,15 +41,20 @@ class Claim:
 
     @property
     def published_text(self) -> str:
+        if self.published is None:
+            return "in words"
         sign = {"at least": "≥ ", "above": "> ", "below": "< "}.get(self.test or "", "")
-        return f"{sign}{self.published:,} {self.unit}".strip()
+        return self._with_unit(f"{sign}{self.published:,}")
 
     @property
     def ours_text(self) -> str:
         if self.ours is None:
             return "none"
         number = f"{self.ours:,.0f}" if self.ours >= 100 else significant(self.ours)
-        return f"{number} {self.unit}".strip()
+        return self._with_unit(number)
+
+    def _with_unit(self, number: str) -> str:
+        return f"{number} {self.unit}" if self.unit.isalpha() else number + self.unit
 
 
 def decide(test: str, published: float, ours: float, tolerance: float) -> tuple[Verdict, str]:
@@ -79,7 +84,8 @@ def _judge_one(study: str, entry: dict[str, Any], source: str, seen: Observation
     tolerance = None
     if seen is not None:
         tolerance = entry.get("tolerance", 0.0)
-        verdict, arithmetic = decide(entry["test"], entry["published"], seen.value, tolerance)
+        against = entry["published"] if "published" in entry else entry["threshold"]
+        verdict, arithmetic = decide(entry["test"], against, seen.value, tolerance)
         reason = " ".join(filter(None, [arithmetic, entry.get("note"), seen.remark]))
     elif "not_comparable" in entry:
         verdict, reason = "not comparable", entry["not_comparable"]
@@ -90,7 +96,7 @@ def _judge_one(study: str, entry: dict[str, Any], source: str, seen: Observation
         id=entry["id"],
         statement=entry["statement"],
         source=source,
-        published=entry["published"],
+        published=entry.get("published"),
         ours=seen.value if seen else None,
         quartiles=seen.quartiles if seen else None,
         unit=entry["unit"],

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from pqoffline.measure.ratios import load_warning
 from pqoffline.measure.records import InvalidResults, Record, Setting, read_records
 
 
@@ -62,6 +63,12 @@ class Results:
     @property
     def quick(self) -> bool:
         return self.records[0].provenance.get("quick") is True
+
+    @property
+    def caveats(self) -> list[str]:
+        """Reasons not to quote this run's numbers."""
+        few = "This is a quick run, with few samples. Take a full run before quoting its numbers."
+        return [text for text in (few if self.quick else None, load_warning(self.records)) if text]
 
     @property
     def machine(self) -> dict[str, object]:

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from pqoffline.measure.frames import to_frame
 from pqoffline.measure.points import Target
 from pqoffline.measure.records import Record
 from pqoffline.studies.claims import Claim, Observation, judge
 from pqoffline.studies.results import Results
 from pqoffline.studies.style import PaperFigure, paper_style
+
+if TYPE_CHECKING:
+    import pandas as pd  # slow to import, and a report does without it
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,17 @@ class Reproduction:
         self.summary = study.summarise(run)
 
     @cached_property
-    def results(self) -> pd.DataFrame:
+    def results(self) -> "pd.DataFrame":
         """One row a record."""
+        from pqoffline.measure.frames import to_frame
+
         return to_frame(self.run.records)
 
     @cached_property
-    def claims(self) -> pd.DataFrame:
+    def claims(self) -> "pd.DataFrame":
         """One row a claim, with the fields of claims.json."""
+        import pandas as pd
+
         return pd.DataFrame([asdict(claim) for claim in self.verdicts])
 
     @cached_property

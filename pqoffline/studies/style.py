@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 # From Okabe and Ito's palette. Shapes or labels repeat whatever a colour says.
 BLUE, SKY, GREEN, ORANGE, VERMILION = "#0072B2", "#56B4E9", "#009E73", "#E69F00", "#D55E00"
-INK, GREY, FAINT = "#222222", "#666666", "#E4E4E4"
+INK, GREY, SILVER, FAINT = "#222222", "#666666", "#B5B5B5", "#E4E4E4"
 
 WIDTH_INCHES = 7.0
 
@@ -58,7 +58,8 @@ class PaperFigure(Figure):
 
 def new_figure(height_inches: float, title: str, footnote: str) -> PaperFigure:
     """The footnote says what is measured, modelled or quoted, so the figure can travel alone."""
-    figure = PaperFigure(figsize=(WIDTH_INCHES, height_inches), layout="constrained")
+    figure = PaperFigure(figsize=(WIDTH_INCHES, height_inches))
+    figure.set_layout_engine("constrained", h_pad=0.07, w_pad=0.07)
     figure.suptitle(title, x=0.01, ha="left", fontsize=10.5, fontweight="bold")
     figure.supxlabel(footnote, x=0.01, ha="left", fontsize=7, color=GREY, linespacing=1.4)
     return figure

@@ -75,16 +75,19 @@ def _against_falcon(results: Results, arithmetic: str) -> Observation:
     prepared = Estimate.of(PREPARED_FALCON[arithmetic].total(results) / lazy.total(results))
     tabled = sum(falcon.published(results)) / sum(lazy.published(results))
     remark = (
-        f"The authors' own cycle counts give {tabled:.1f}{TIMES} (quoted). Their Falcon starts from the "
-        f"raw basis; against a prepared Falcon key we measure {prepared.value:.1f}{TIMES}."
+        f"The authors' own cycle counts give {tabled:.1f}{TIMES} (quoted). Their Falcon starts "
+        "from the raw basis; against a prepared Falcon key we measure "
+        f"{prepared.value:.1f}{TIMES}."
     )
     return _ratio(falcon.total(results), lazy.total(results), remark)
 
 
 def _against_baseline(results: Results, baseline: str, lazy: str) -> Observation:
     theirs = BYTES[baseline].total(results)
-    remark = f"From bytes to bytes it is {speed_words(theirs, BYTES[lazy].total(results))}"
-    remark += f", and the whole {OO} is {speed_words(theirs, BYTES['oo'].total(results))}."
+    remark = (
+        f"From bytes to bytes it is {speed_words(theirs, BYTES[lazy].total(results))}, and the "
+        f"whole {OO}, with integer round-off, is {speed_words(theirs, BYTES['oo'].total(results))}."
+    )
     return _ratio(PAPER[baseline].total(results), PAPER[lazy].total(results), remark)
 
 

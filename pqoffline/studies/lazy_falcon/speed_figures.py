@@ -27,6 +27,7 @@ from pqoffline.studies.style import (
     GREY,
     INK,
     ORANGE,
+    SILVER,
     SKY,
     VERMILION,
     PaperFigure,
@@ -86,6 +87,7 @@ def headline(results: Results) -> PaperFigure:
         axes.spines["left"].set_visible(False)
         plain_ticks(axes.xaxis, TIMES)
         _label_rows(axes, list(rows))
+    panels[0].set_xticks([0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100])
     panels[0].set_xlim(1 / max(12, 1.2 * reach), max(12, 1.2 * reach))
     return figure
 
@@ -107,7 +109,7 @@ def paper_scope(results: Results) -> PaperFigure:
             theirs.text(
                 0.5,
                 row,
-                "no count available",
+                "not available",
                 transform=place,
                 color=GREY,
                 ha="center",
@@ -125,10 +127,11 @@ def paper_scope(results: Results) -> PaperFigure:
 
 def bytes_to_bytes(results: Results) -> PaperFigure:
     figure = new_figure(
-        4.0,
+        4.2,
         "Signing and verifying from bytes to bytes",
-        "From Python, n = 512, prepared keys, 32-byte message. Online/offline Falcon verifies its "
-        f"certificate and its signature every time.\n{_measured_on(results)} {SPREAD}",
+        "From Python, n = 512, prepared keys, 32-byte message. Offline work is left out.\n"
+        "Online/offline Falcon verifies its certificate and its short-term signature every time.\n"
+        f"{_measured_on(results)} {SPREAD}",
     )
     axes = figure.subplots()
     _measured_dots(axes, results, list(BYTES.values()))
@@ -139,10 +142,10 @@ def bytes_to_bytes(results: Results) -> PaperFigure:
 def offline_cost(results: Results) -> PaperFigure:
     keygen = offline_record(results, LAZY, "keygen")
     budget = setting(keygen, "budget")
-    online, tokens = ("online", BLUE, ""), ("token", ORANGE, "")
-    keys = (f"key generation / {budget:g}", SKY, "")
-    together = (f"token, and (key generation + certificate) / {budget:g}", SKY, "////")
-    whole = ("signing with no offline phase", GREY, "")
+    online, tokens = ("online", BLUE, ""), ("offline: token", ORANGE, "")
+    keys = (f"offline: key generation / {budget:g}", SKY, "")
+    together = (f"offline: token + (key generation + certificate) / {budget:g}", SKY, "////")
+    whole = ("signing with no offline phase", SILVER, "")
     rows = {
         OO: [
             (online, BYTES["oo"].sign(results)),
@@ -158,7 +161,7 @@ def offline_cost(results: Results) -> PaperFigure:
         "Ed25519": [(whole, BYTES["ed25519"].sign(results))],
     }
     figure = new_figure(
-        3.2,
+        3.4,
         "The whole cost of a signature, offline work included",
         f"A Lazy Falcon key signs {budget:g} messages, so each pays for that share of a key "
         f"generation.\n{_measured_on(results)} {SPREAD}",
@@ -180,15 +183,23 @@ def offline_cost(results: Results) -> PaperFigure:
             )
         total = Estimate.of(sum(times for _, times in parts) / 1e3)
         _whisker(axes, row, total)
-        text = "\n+ ".join(
-            filter(None, [_time(parts[0][1]), " + ".join(_time(t) for _, t in parts[1:])])
-        )
+        text = " + ".join(map(significant, costs)) + " µs"
         end = max(total.high, sum(costs))
         axes.annotate(text, (end, row), (5, 0), textcoords="offset points", va="center")
-    axes.set(xlim=(0, axes.get_xlim()[1] * 1.28), xlabel="Signer's time for one message (µs)")
+    axes.set(xlim=(0, axes.get_xlim()[1] * 1.3), xlabel="Signer's time for one message (µs)")
     axes.grid(axis="x")
     _label_rows(axes, list(rows))
-    axes.legend(handles.values(), handles, loc="lower right")
+    labels = [part[0] for part in (online, whole, tokens, keys, together)]
+    axes.legend(
+        [handles[label] for label in labels],
+        labels,
+        loc="lower left",
+        bbox_to_anchor=(-0.17, 1),
+        ncols=3,
+        columnspacing=1,
+        handlelength=1.4,
+        handletextpad=0.5,
+    )
     return figure
 
 
@@ -245,7 +256,7 @@ def _dots(
 def _finish_dots(axes: Axes, label: str) -> None:
     axes.set(xscale="log", xlabel=label)
     low, high = axes.get_xlim()
-    axes.set_xlim(low, high * 4)
+    axes.set_xlim(low, high * 6)
     axes.grid(axis="x")
     axes.tick_params(axis="y", length=0)
     plain_ticks(axes.xaxis)

@@ -18,6 +18,7 @@ from pqoffline.studies.style import (
     GREY,
     INK,
     ORANGE,
+    SILVER,
     SKY,
     VERMILION,
     PaperFigure,
@@ -43,29 +44,25 @@ def sizes(results: Results) -> PaperFigure:
     signatures = [results.one(scheme=name, operation="signature").samples for name in SIZE_LABELS]
     keys = [results.one(scheme=name, operation="public_key").samples for name in SIZE_LABELS]
     figure = new_figure(
-        3.3,
+        3.5,
         "Sizes of signatures and public keys",
         f"Measured: the mean of {len(signatures[0]):,} signatures, and the largest seen where "
-        "lengths vary.\nAn online/offline (oo-) signature includes its short-term public key and "
+        "lengths vary. Grey: baselines.\n"
+        "An online/offline (oo-) signature includes its short-term public key and "
         "that key's certificate.",
     )
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=[5, 2])
-    for axes, samples, name, colour in (
-        (left, signatures, "Signature", BLUE),
-        (right, keys, "Public key", SKY),
-    ):
-        bars = axes.barh(list(SIZE_LABELS.values()), list(map(fmean, samples)), 0.6, color=colour)
+    colours = [SILVER if name in (ED25519, ML_DSA) else BLUE for name in SIZE_LABELS]
+    for axes, samples, name in ((left, signatures, "Signature"), (right, keys, "Public key")):
+        bars = axes.barh(list(SIZE_LABELS.values()), list(map(fmean, samples)), 0.6, color=colours)
         labels = [
             f"{fmean(each):,.0f}" + (f" (max {max(each):,})" if min(each) < max(each) else "")
             for each in samples
         ]
-        axes.bar_label(bars, labels, padding=3, bbox={"facecolor": "white", "lw": 0, "pad": 0.5})
-        axes.set(xlabel=f"{name} (bytes)", xlim=(0, 1.42 * max(map(max, samples))))
+        axes.bar_label(bars, labels, padding=3)
+        axes.set(xlabel=f"{name} (bytes)", xlim=(0, 1.55 * max(map(max, samples))))
         axes.tick_params(axis="y", length=0)
         plain_ticks(axes.xaxis)
-    limit = fmean(results.one(scheme=ML_DSA, operation="signature").samples)
-    left.axvline(limit, color=GREY, linewidth=0.8, linestyle="--", zorder=0)
-    left.annotate("ML-DSA-44", (limit, 0), (4, 0), textcoords="offset points", color=GREY)
     left.invert_yaxis()
     return figure
 
@@ -117,8 +114,9 @@ def sigma(results: Results) -> PaperFigure:
     size.legend(loc="upper left")
     for axes in (norm, size, forgery):
         axes.axvspan(0, SIGMA, color=BROKEN_SHADE, zorder=0)
+        _note(axes, SIGMA / 2, "broken")
         axes.set_xlabel("Sigma")
-        axes.margins(y=0.1)
+        axes.margins(y=0.13)
     return figure
 
 
@@ -133,16 +131,18 @@ def leakage(results: Results) -> PaperFigure:
         f"keys. Shaded: a Lazy Falcon budget above {PAPER_MAX_BUDGET} is broken.",
     )
     axes = figure.subplots()
-    others = cycle([(VERMILION, "s--"), (GREEN, "D--"), (SKY, "v--"), (GREY, "x--")])
+    others = cycle([(VERMILION, "s--"), (GREEN, "D--"), (SKY, "v--"), (ORANGE, "x--")])
     for width in sorted({setting(record, "sigma") for record in lazy}):
         colour, shape = (BLUE, "o-") if width == SIGMA else next(others)
         label = f"Lazy Falcon, sigma = {width:g}" + (" (broken)" if width < SIGMA else "")
         records = [record for record in lazy if setting(record, "sigma") == width]
         _curve(axes, records, "signatures", 1, color=colour, fmt=shape, label=label)
-    _curve(axes, control, "signatures", 1, color=ORANGE, fmt="^-", label="Falcon (control)")
+    _curve(axes, control, "signatures", 1, color=INK, fmt="^-", label="Falcon (control)")
     counts = [setting(record, "signatures") for record in control]
     end = 1.3 * max(*counts, PAPER_MAX_BUDGET)
     axes.axvspan(PAPER_MAX_BUDGET, end, color=BROKEN_SHADE, zorder=0)
+    _note(axes, (PAPER_MAX_BUDGET * end) ** 0.5, "Lazy Falcon is broken with such a budget")
+    axes.set_ylim(min(-0.25, axes.get_ylim()[0] - 0.08), 1.05)
     axes.axhline(0, color=GREY, linewidth=0.6, zorder=1)
     axes.set_xscale("log", base=2)
     axes.set(xlim=(0.8, end), xlabel="Signatures from one key (log scale)")
@@ -165,6 +165,11 @@ def _curve(axes: Axes, records: Sequence[Record], along: str, scale: float, **st
         capsize=2,
         **style,
     )
+
+
+def _note(axes: Axes, x: float, text: str) -> None:
+    place = axes.get_xaxis_transform()
+    axes.text(x, 0.02, text, transform=place, ha="center", color=GREY, fontsize=7.5)
 
 
 def _level(axes: Axes, value: float, label: str, right: bool = False) -> None:

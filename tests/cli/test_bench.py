@@ -1,0 +1,89 @@
+import json
+import sys
+
+import pytest
+
+import pqoffline as pq
+from pqoffline.cli import main
+from pqoffline.cli.tables import print_peers
+from pqoffline.measure.peers import measure_peers
+from pqoffline.measure.records import Record
+from pqoffline.schemes.ed25519 import Ed25519PublicKey
+
+
+def test_json_is_one_record_a_line_and_warnings_go_to_stderr(capsys):
+    arguments = ["lazy-falcon-512:budget=9", "ed25519", "--runs", "3", "--json"]
+    assert main(["bench", *arguments, "--operation", "offline", "--operation", "verify"]) == 0
+    out, err = capsys.readouterr()
+    records = [json.loads(line) for line in out.splitlines()]
+    assert [(r["scheme"], r["operation"], len(r["samples"])) for r in records] == [
+        ("lazy-falcon-512", "offline", 3),
+        ("lazy-falcon-512", "verify", 3),
+        ("ed25519", "verify", 3),
+    ]
+    assert records[0]["options"]["budget"] == 9
+    assert "lazy-falcon-512:budget=9 is broken" in err
+
+
+def test_the_table_keeps_mean_maximum_and_limit_apart(capsys):
+    assert main(["bench", "lazy-falcon-1024", "--operation", "signature", "--runs", "2"]) == 0
+    out, err = capsys.readouterr()
+    assert all(text in out for text in ("mean", "maximum", "B of 1,462", "measured"))
+    assert "experimental" in err
+
+
+def test_a_failed_point_is_a_record_and_an_exit_status(capsys, monkeypatch):
+    def refuse(*_):
+        raise pq.InvalidSignature("planted")
+
+    monkeypatch.setattr(Ed25519PublicKey, "_verify", refuse)
+    arguments = ["ed25519", "--operation", "sign", "--operation", "verify", "--runs", "1"]
+    assert main(["bench", *arguments, "--json"]) == 3
+    out, err = capsys.readouterr()
+    signing, verifying = map(json.loads, out.splitlines())
+    assert signing["median"] > 0 and verifying["median"] is None
+    assert "planted" in verifying["error"] and "verify of ed25519 failed" in err
+
+
+def test_peers_prints_ratios_and_judges_goals(capsys):
+    def steady(record):
+        fields = record.model_dump(exclude={"samples", "median", "mean"})
+        return Record.of([450 if record.implementation == "pqoffline" else 1000] * 2, **fields)
+
+    print_peers([steady(record) for record in measure_peers(2)])
+    rows = [line.split() for line in capsys.readouterr().out.splitlines() if "0.450-0.450" in line]
+    assert [(row[0], row[1], row[-1]) for row in rows] == [
+        ("oo-falcon-512", "online", "missed"),
+        ("lazy-falcon-512", "online", "missed"),
+        ("oo-falcon-512", "online+verify", "0.450-0.450"),
+        ("falcon-512", "verify", "met"),
+        ("falcon-512", "sign", "met"),
+        ("falcon-512", "keygen", "met"),
+    ]
+
+
+def test_peers_runs(capsys):
+    assert main(["bench", "--peers", "--runs", "1"]) == 0
+    assert capsys.readouterr().out.count("py-fn-dsa") == 3
+
+
+def test_a_missing_peer_gives_the_cure(capsys, monkeypatch):
+    monkeypatch.setitem(sys.modules, "py_fn_dsa", None)
+    assert main(["bench", "--peers"]) == 2
+    assert "pip install py-fn-dsa" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ([], "at least one scheme"),
+        (["[bold]x"], "'[bold]x'"),
+        (["falcon-512:sigma=1"], "no option 'sigma'"),
+        (["ed25519", "--runs", "0"], "runs must be"),
+        (["ed25519", "--peers"], "fixed comparison"),
+    ],
+)
+def test_bad_usage_is_one_line(capsys, arguments, complaint):
+    assert main(["bench", *arguments]) == 2
+    out, err = capsys.readouterr()
+    assert out == "" and complaint in err and err.count("\n") == 1

@@ -1,0 +1,78 @@
+import json
+import re
+import shutil
+
+import pytest
+
+from pqoffline.cli import main
+from pqoffline.measure.host import Host
+from pqoffline.studies.data import reference_path
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report") / "new" / "folder"
+    assert main(["reproduce", "--quick", "--out", str(folder)]) == 0
+    return folder
+
+
+@pytest.fixture
+def no_measuring(monkeypatch):
+    monkeypatch.setattr(Host, "measure", lambda *_: pytest.fail("it measured"))
+
+
+def test_the_page_opens_with_the_claims_and_needs_no_other_file(report):
+    page = (report / "index.html").read_text(encoding="utf-8")
+    claims = json.loads((report / "claims.json").read_text(encoding="utf-8"))
+    assert page.index("<table") == page.index('<table class="claims"') < page.index("<img")
+    assert re.findall(r'<span class="verdict [^>]*>([^<]*)', page) == [c["verdict"] for c in claims]
+    assert re.findall(r'(?:src|href)="([^#].{13})', page) == ["data:image/png"] * 7
+    assert "quick run" in page
+    fields = {"study", "id", "statement", "source", "published", "ours", "basis", "tolerance"}
+    assert all(fields < claim.keys() for claim in claims)
+
+
+def test_every_figure_is_a_png_and_a_pdf(report):
+    starts = sorted(path.read_bytes()[:4] for path in (report / "figures").iterdir())
+    assert starts == [b"%PDF"] * 7 + [b"\x89PNG"] * 7
+
+
+def test_redrawing_in_place_keeps_the_results_the_verdicts_and_other_files(
+    report, tmp_path, no_measuring
+):
+    folder = shutil.copytree(report, tmp_path / "copy")
+    (folder / "claims.json").write_text("stale")
+    (folder / "figures" / "mine.png").write_text("mine")
+    results = (folder / "results.jsonl").read_bytes().replace(b"\n", b"\r\n")
+    (folder / "results.jsonl").write_bytes(results)
+    assert main(["reproduce", "lazy-falcon", "--from", str(folder), "--out", str(folder)]) == 0
+    assert (folder / "results.jsonl").read_bytes() == results
+    assert (folder / "claims.json").read_bytes() == (report / "claims.json").read_bytes()
+    assert (folder / "figures" / "mine.png").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["index.html", "claims.json", "results.jsonl", "figures"])
+def test_a_users_file_is_not_overwritten(tmp_path, name, capsys, no_measuring):
+    (tmp_path / name).write_text("mine")
+    assert main(["reproduce", "--out", str(tmp_path)]) == 2
+    assert name in capsys.readouterr().err
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "mine")]
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        (lambda text: text[:-40], "not complete JSON"),
+        (lambda text: text.replace('"format":1', '"format":7'), "upgrade"),
+        (lambda text: '{"benchmark": 3}', "not a pqoffline record"),
+        (None, "cannot read"),
+    ],
+)
+def test_bad_results_are_one_line_and_write_nothing(tmp_path, change, complaint, capsys):
+    if change:
+        text = reference_path("lazy-falcon").read_text(encoding="utf-8")
+        (tmp_path / "results.jsonl").write_text(change(text), encoding="utf-8")
+    assert main(["reproduce", "--from", str(tmp_path), "--out", str(tmp_path / "out")]) == 2
+    out, err = capsys.readouterr()
+    assert out == "" and complaint in err and err.count("\n") == 1
+    assert not (tmp_path / "out").exists()

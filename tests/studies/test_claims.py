@@ -1,0 +1,119 @@
+import re
+
+import pytest
+
+import pqoffline as pq
+from pqoffline.measure.records import Record
+from pqoffline.studies.claims import decide
+from pqoffline.studies.lazy_falcon import STUDY
+from pqoffline.studies.page import render_page
+from pqoffline.studies.results import Results
+from pqoffline.studies.study import Reproduction
+
+
+@pytest.mark.parametrize(
+    ("test", "ours", "verdict"),
+    [
+        ("about", 2.99, "differs"),
+        ("about", 3, "reproduced"),
+        ("about", 5, "reproduced"),
+        ("about", 5.01, "exceeded"),
+        ("at least", 3.99, "differs"),
+        ("at least", 4, "reproduced"),
+        ("at least", 5.01, "exceeded"),
+        ("above", 4, "differs"),
+        ("above", 9, "reproduced"),
+        ("below", 4, "differs"),
+        ("below", 1, "reproduced"),
+    ],
+)
+def test_verdicts_at_the_edges(test, ours, verdict):
+    found, reason = decide(test, 4, ours, 0.25)
+    assert found == verdict and bool(reason) == (verdict != "reproduced")
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return pq.reproduce("lazy-falcon", results="reference")
+
+
+def altered(reference, change):
+    """The reference run, with the samples that `change` returns for a record."""
+    records = []
+    for record in reference.run.records:
+        fields = record.model_dump(exclude={"samples", "median", "mean"})
+        records.append(Record.of(change(record) or record.samples, **fields))
+    return Reproduction(STUDY, Results(records))
+
+
+def test_the_reference_is_a_full_run_with_a_verdict_for_every_claim(reference):
+    assert not reference.run.quick
+    assert len({claim.id for claim in reference.verdicts}) == 17
+    for claim in reference.verdicts:
+        assert (claim.ours is None) == (claim.verdict in ("not comparable", "not run"))
+        assert claim.reason
+        assert claim.verdict != "not comparable" or claim.reason.startswith("Missing: ")
+
+
+def test_ratios_are_taken_in_the_papers_scope(reference):
+    times = {
+        ("falcon-512", "sign_inner_unprepared", "native"): 70,
+        ("falcon-512", "sign_inner_unprepared", "emulated"): 990,
+        ("falcon-512", "verify_inner", "native"): 10,
+        ("lazy-falcon-512", "online_inner", "native"): 15,
+        ("lazy-falcon-512", "online_inner", "emulated"): 95,
+        ("lazy-falcon-512", "verify_inner", "integer"): 5,
+        ("ed25519", "sign", 64): 30,
+        ("ed25519", "verify", 64): 90,
+        ("ml-dsa-44", "sign", 64): 100,
+        ("ml-dsa-44", "verify", 64): 40,
+    }
+
+    def change(record):
+        detail = record.options.get("arithmetic") or record.parameters.get("message_bytes")
+        if record.metric == "time_ns":
+            return [times.get((record.scheme, record.operation, detail), 1)] * len(record.samples)
+
+    found = {claim.id: (claim.ours, claim.verdict) for claim in altered(reference, change).verdicts}
+    assert found["falcon-native"] == (4, "reproduced")
+    assert found["falcon-emulated"] == (10, "exceeded")
+    assert found["ed25519"] == (6, "exceeded")
+    assert found["dilithium-emulated"] == (1.4, "differs")
+    assert found["dilithium-native"] == (7, "differs")
+    assert found["online-ed25519-xeon"] == (2, "exceeded")
+
+
+def test_one_long_signature_or_no_leakage_changes_the_verdict(reference):
+    def change(record):
+        if (record.scheme, record.operation) == ("oo-falcon-512", "signature"):
+            return [*record.samples, 2420]
+        if record.operation == "leakage":
+            noise = 0.06 if record.scheme == "falcon-512" else -0.06
+            return [0.001 * (noise < 0) + noise * (-1) ** i for i in range(6)]
+
+    before = reference.claims.set_index("id").verdict
+    after = altered(reference, change).claims.set_index("id").verdict
+    assert before.compare(after).to_dict("index") == {
+        name: {"self": "reproduced", "other": "differs"} for name in ("oo-size", "leakage")
+    }
+
+
+@pytest.mark.parametrize(("online", "words"), [(25, "4.0. faster"), (300, "3.0. slower")])
+def test_the_headline_says_what_was_measured(reference, online, words):
+    def change(record):
+        if record.metric == "time_ns":
+            return [online if record.operation == "online" else 100] * len(record.samples)
+
+    study = altered(reference, change)
+    title = STUDY.drawings["headline"].draw(study.run).get_suptitle()
+    assert re.search(f"{words} than Ed25519", title)
+    assert re.search(f"{words} than Ed25519", study.summary)
+
+
+def test_stored_text_stays_text(reference):
+    text = "<script>alert(1)</script> $\\oops{$"
+    records = [record.with_provenance({"cpu": text}) for record in reference.run.records]
+    study = Reproduction(STUDY, Results(records))
+    assert study.figures["headline"]._repr_png_().startswith(b"\x89PNG")
+    page = render_page([study], {(STUDY.name, name): b"" for name in STUDY.drawings})
+    assert "<script" not in page and "&lt;script&gt;alert(1)" in page
