@@ -1,0 +1,1 @@
+"""Slow, readable oracles. The models of schemes share no code with the package."""

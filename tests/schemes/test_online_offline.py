@@ -1,0 +1,127 @@
+"""The online/offline construction."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pqoffline as pq
+from pqoffline.schemes.online_offline import OnlineOffline
+from tests.models import formats
+
+
+def short_term_key(signature):
+    return formats.split(signature, 512)[0]
+
+
+@pytest.mark.parametrize("arithmetic", ["integer", "native", "emulated"])
+@pytest.mark.parametrize("n", [512, 1024])
+def test_the_model_accepts_our_signatures(n, arithmetic, backend):
+    key = pq.scheme(f"oo-falcon-{n}", arithmetic=arithmetic).generate()
+    assert formats.verify(key.public_key().to_bytes(), key.sign(b"m"), b"m", n)
+
+
+@pytest.mark.parametrize("precomputed", [0, 5, 10])
+def test_it_moves_to_the_next_short_term_key_by_itself(precomputed):
+    key = pq.scheme("oo-falcon-512", budget=3).generate()
+    key.precompute(precomputed)
+    signatures = [key.sign(bytes([i])) for i in range(10)]
+    for i, signature in enumerate(signatures):
+        key.public_key().verify(signature, bytes([i]))
+    used = [short_term_key(signature) for signature in signatures]
+    assert [used.index(encoded) for encoded in used] == [0, 0, 0, 3, 3, 3, 6, 6, 6, 9]
+    assert key.remaining is None
+
+
+@settings(max_examples=15)
+@given(steps=st.lists(st.one_of(st.none(), st.integers(0, 9)), max_size=12))
+def test_ready_counts_signatures_that_need_no_offline_work(steps):
+    """A step is a count to precompute, or None to sign."""
+    # Without blinding no token misses the bound, so there is no retry to upset the count.
+    key = pq.scheme("oo-falcon-512", budget=3, sigma=0).generate()
+    expected = 0
+    for count in steps:
+        if count is None:
+            key.sign(b"")
+            expected = max(0, expected - 1)
+        else:
+            key.precompute(count)
+            expected += count
+        assert key.ready == expected
+
+    def no_offline_work(*arguments):
+        raise AssertionError("offline work was done for a signature that was counted as ready")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("os.urandom", no_offline_work)
+        for _ in range(expected):
+            key.sign(b"")
+        with pytest.raises(AssertionError, match="offline work"):
+            key.sign(b"")
+
+
+def test_parts_cannot_be_moved_between_signatures():
+    scheme = pq.scheme("oo-falcon-512", budget=1)
+    key, stranger = scheme.generate(), scheme.generate()
+    ours = formats.split(key.sign(b"m"), 512)
+    key.public_key().verify(b"".join(ours), b"m")
+    for other in key.sign(b"m"), stranger.sign(b"m"):
+        theirs = formats.split(other, 512)
+        for part in range(3):
+            with pytest.raises(pq.InvalidSignature):
+                key.public_key().verify(
+                    b"".join([*ours[:part], theirs[part], *ours[part + 1 :]]), b"m"
+                )
+
+
+def certify(key, encoded):
+    """A certificate by the key's holder for bytes of their choice."""
+    statement = formats.LABEL + formats.key_id(key.public_key().to_bytes(), 512) + encoded
+    return pq.scheme("falcon-padded-512").load_private_key(key.to_bytes()).sign(statement)
+
+
+def test_a_signature_cannot_be_adopted_by_certifying_its_key():
+    scheme = pq.scheme("oo-falcon-512")
+    key, adopter = scheme.generate(), scheme.generate()
+    encoded, _, short_signature = formats.split(key.sign(b"m"), 512)
+    key.public_key().verify(encoded + certify(key, encoded) + short_signature, b"m")
+    with pytest.raises(pq.InvalidSignature, match="does not match the message"):
+        adopter.public_key().verify(encoded + certify(adopter, encoded) + short_signature, b"m")
+
+
+def test_a_certified_but_malformed_key_is_an_invalid_signature():
+    key = pq.scheme("oo-falcon-512").generate()
+    malformed = b"\xff" * 897
+    signature = malformed + certify(key, malformed) + formats.split(key.sign(b"m"), 512)[2]
+    with pytest.raises(pq.InvalidSignature):
+        key.public_key().verify(signature, b"m")
+
+
+@pytest.mark.parametrize(
+    ("long_term", "short_term", "keys_for_five"),
+    [
+        ("ml-dsa-44", "lazy-falcon-512", 2),
+        ("ed25519", "ecdsa-p256", 5),
+        ("falcon-padded-1024", "oo-falcon-512", 5),
+    ],
+)
+def test_any_pair_of_schemes_composes(long_term, short_term, keys_for_five):
+    scheme = OnlineOffline("mine", pq.scheme(long_term), pq.scheme(short_term))
+    key = scheme.generate()
+    key.precompute(3)
+    assert key.ready == 3
+    public = scheme.load_public_key(key.public_key().to_bytes())
+    signatures = [key.sign(b"m") for _ in range(5)]
+    for signature in signatures:
+        public.verify(signature, b"m")
+        with pytest.raises(pq.InvalidSignature):
+            public.verify(signature, b"n")
+    assert len({s[: scheme.short_term.public_key_bytes] for s in signatures}) == keys_for_five
+    assert scheme.security.status == "research"
+
+
+@pytest.mark.parametrize(
+    ("long_term", "reason"), [("falcon-512", "vary in length"), ("lazy-falcon-512", "run out")]
+)
+def test_an_unfit_long_term_scheme_is_refused(long_term, reason):
+    with pytest.raises(pq.InvalidOption, match=reason):
+        OnlineOffline("mine", pq.scheme(long_term), pq.scheme("ed25519"))
