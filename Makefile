@@ -50,10 +50,10 @@ clean:
 	$(PIP) 'scikit-build-core>=1.2' 'cffi>=2.0' cmake ninja
 	@touch $@
 
-# What the extension is built from. Unlike timestamps, this notices a file that is gone.
+# What the install is made from. Unlike timestamps, this notices a file that is gone.
 .venv/build-inputs: .venv/build-tools FORCE
-	@{ find csrc -type f -exec cksum {} + | sort; git rev-parse HEAD 2>/dev/null; \
-	    echo "$$SKBUILD_CMAKE_DEFINE"; } > $@.new
+	@{ find csrc -type f ! -name '*.pyc' -exec cksum {} +; find pqoffline -name '*.py'; \
+	    git rev-parse HEAD 2>/dev/null; echo "$$SKBUILD_CMAKE_DEFINE"; } | sort > $@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
 .venv/installed: pyproject.toml .venv/build-inputs
