@@ -14,7 +14,7 @@ def kat(
         typer.Argument(
             help="A NIST .rsp file of Falcon, or Lazy Falcon vectors in JSON. "
             "Without it, the Lazy Falcon vectors that come with the package.",
-            metavar="[FILE]",
+            metavar="FILE",
         ),
     ] = None,
     scheme: Annotated[

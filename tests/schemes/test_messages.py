@@ -113,8 +113,8 @@ def test_an_exhausted_key_leaves_a_stream_unread():
 def test_a_non_blocking_file_with_no_data_is_not_an_empty_message(key):
     reader, writer = os.pipe()
     os.set_blocking(reader, False)
-    with open(reader, "rb", buffering=0) as file, open(writer, "wb"):
-        pytest.raises(BlockingIOError, key.sign, file)
+    with io.FileIO(reader) as file, io.FileIO(writer, "w"), pytest.raises(BlockingIOError):
+        key.sign(file)
 
 
 @pytest.mark.parametrize(

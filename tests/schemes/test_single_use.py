@@ -106,7 +106,7 @@ def in_child(*calls):
         finally:
             os._exit(0)
     os.close(writer)
-    with open(reader) as outcomes:
+    with os.fdopen(reader) as outcomes:
         lines = outcomes.read().splitlines()
     os.waitpid(child, 0)
     return lines
