@@ -1,6 +1,6 @@
 #include "common/chacha20.h"
 
-#include "common/bytes.h"
+#include "common/secret.h"
 
 void pqo_chacha20_init(pqo_chacha20 *generator, pqo_shake256 *source) {
     pqo_shake256_squeeze((uint8_t *)generator->input, sizeof generator->input, source);
@@ -27,9 +27,11 @@ void pqo_chacha20_fill_portable(uint32_t words[PQO_CHACHA20_WORDS], pqo_chacha20
     for (int w = 4; w < 14; w++) {
         start[w] = generator->input[w - 4];
     }
-    for (int block = 0; block < 8; block++, generator->counter++) {
+    for (int block = 0; block < 8; block++) {
         start[14] = generator->input[10] ^ (uint32_t)generator->counter;
         start[15] = generator->input[11] ^ (uint32_t)(generator->counter >> 32);
+        /* Opaque, or the compiler ends the loop by comparing this secret. */
+        generator->counter = pqo_opaque64(generator->counter + 1);
         uint32_t x[16];
         for (int w = 0; w < 16; w++) {
             x[w] = start[w];
