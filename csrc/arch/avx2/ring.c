@@ -116,7 +116,7 @@ void pqo_ring_forward_avx2(int16_t *a, unsigned logn, const pqo_ring *ring) {
             EACH_GROUP(g) {
                 forward_butterfly(v[g], spread_roots(roots + ((first + g) << layer), 1 << layer, 0),
                                   m);
-                (layer == 0 ? swap_halves : interleave)(v[g]);
+                layer == 0 ? swap_halves(v[g]) : interleave(v[g]);
             }
         }
         EACH_GROUP(g) {
@@ -142,7 +142,7 @@ void pqo_ring_inverse_avx2(int16_t *a, unsigned logn, const pqo_ring *ring) {
         for (int layer = 4; layer >= 0; layer--) {
             EACH_GROUP(g) {
                 const int16_t *mirrored = roots + ((2 * groups - 1 - first - g) << layer);
-                (layer == 0 ? swap_halves : deinterleave)(v[g]);
+                layer == 0 ? swap_halves(v[g]) : deinterleave(v[g]);
                 inverse_butterfly(v[g], spread_roots(mirrored, 1 << layer, (1 << layer) - 1), m);
             }
         }
