@@ -1,5 +1,7 @@
 """The tables that `bench` and `reproduce` print."""
 
+import io
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -20,7 +22,7 @@ _WIDTH = 160
 
 
 def print_records(schemes: Sequence[Scheme], records: Sequence[Record]) -> None:
-    table = _table("operation", ">median", ">mean", ">quartiles", ">maximum", "basis")
+    table = _table("operation", ">median", ">mean", ">quartiles", ">maximum")
     for scheme in schemes:
         table.add_section()
         table.add_row(str(scheme), style="bold")
@@ -42,7 +44,8 @@ def _cells(record: Record) -> list[str]:
     if limit != max(record.samples):
         largest += f" of {limit:,}"
     quartiles = f"{low.split()[0] if low[-2:] == high[-2:] else low} to {high}"
-    return [median, mean, quartiles if spread.low < spread.high else "", largest, record.basis]
+    varies = spread.low < spread.high and record.metric != "size_bytes"
+    return [median, mean, quartiles if varies else "", largest]
 
 
 def print_peers(records: Sequence[Record]) -> None:
@@ -65,8 +68,8 @@ def print_peers(records: Sequence[Record]) -> None:
         )
     _print(
         table,
-        "Measured from Python. A ratio is our time over the peer's, as a median over interleaved",
-        "rounds; its goal is the most that it should be. PyNaCl runs Ed25519.",
+        "All calls are from Python, and PyNaCl runs Ed25519. A ratio is our time over the",
+        "peer's, as a median over interleaved rounds. Its goal is the most it should be.",
         _conditions(records),
     )
 
@@ -82,7 +85,11 @@ def _conditions(records: Sequence[Record]) -> str:
     made = records[0].provenance
     runs = max(len(record.samples) for record in records)
     lengths = {r.parameters["message_bytes"] for r in records if "message_bytes" in r.parameters}
-    parts = [f"{runs} runs", *(f"{length}-byte messages" for length in lengths)]
+    bases = " and ".join(sorted({record.basis for record in records}))
+    parts = [
+        f"{bases.capitalize()}: {runs} runs",
+        *(f"{length}-byte messages" for length in lengths),
+    ]
     parts += [str(made[name]) for name in ("cpu", "backend", "compiler") if name in made]
     return ", ".join(parts)
 
@@ -99,6 +106,8 @@ def _table(*headers: str) -> Table:
 
 
 def _print(table: Table, *lines: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # an ASCII stream has no micro sign
     console = Console(markup=False, emoji=False, highlight=False, width=_WIDTH)
     console.print(table)
     console.print()

@@ -57,9 +57,10 @@ def interleave(samplers: Sequence[Sampler], runs: int) -> list[Series]:
     turns = [runs // rounds + (index < runs % rounds) for index in range(rounds)]
     results = [Series() for _ in samplers]
     order = list(zip(samplers, results, strict=True))
-    wall, cpu = perf_counter(), thread_time()
+    wall = cpu = 0.0
     for count in show_progress(turns, "Timing"):
         random.shuffle(order)
+        wall_start, cpu_start = perf_counter(), thread_time()
         for sampler, series in order:
             if series.error is not None:
                 continue
@@ -67,5 +68,7 @@ def interleave(samplers: Sequence[Sampler], runs: int) -> list[Series]:
                 series.samples += sampler(WARM_UP_SAMPLES + count)[WARM_UP_SAMPLES:]
             except Error as error:
                 series.samples, series.error = [], f"{type(error).__name__}: {error}"
-    share = min(1.0, round((thread_time() - cpu) / (perf_counter() - wall), 2))
+        cpu += thread_time() - cpu_start
+        wall += perf_counter() - wall_start
+    share = min(1.0, round(cpu / wall, 2))
     return [replace(series, cpu_share=share) for series in results]

@@ -114,7 +114,10 @@ def _parse(line: str, place: str) -> Record:
         ) from error
     version = fields.get("format") if isinstance(fields, dict) else None
     if type(version) is not int or version < 1:
-        raise InvalidResults(f"{place} is not a pqoffline record: name a results.jsonl")
+        raise InvalidResults(
+            f"{place} is not a pqoffline record, whose `format` is a whole number: "
+            "name a results.jsonl as it was written"
+        )
     if version > FORMAT:
         raise InvalidResults(
             f"{place} has record format {version}, and this pqoffline reads {FORMAT}: upgrade it"
@@ -122,13 +125,13 @@ def _parse(line: str, place: str) -> Record:
     try:
         return Record.model_validate(fields)
     except ValidationError as error:
-        raise InvalidResults(f"{place} is damaged ({first_problem(error)})") from error
+        raise InvalidResults(f"{place} is damaged ({one_problem(error)})") from error
     except OverflowError as error:
         raise InvalidResults(f"{place} is damaged (a sample is too large)") from error
 
 
-def first_problem(error: ValidationError) -> str:
-    """The first complaint of a validation, in one line."""
-    problem = error.errors()[0]
+def one_problem(error: ValidationError) -> str:
+    """One complaint of a validation, in one line. For a union, the last is the most general."""
+    problem = error.errors()[-1]
     message = problem["msg"].removeprefix("Value error, ")
     return f"{problem['loc'][0]}: {message}" if problem["loc"] else message

@@ -1,3 +1,4 @@
+import io
 import json
 import sys
 
@@ -28,8 +29,14 @@ def test_json_is_one_record_a_line_and_warnings_go_to_stderr(capsys):
 def test_the_table_keeps_mean_maximum_and_limit_apart(capsys):
     assert main(["bench", "lazy-falcon-1024", "--operation", "signature", "--runs", "2"]) == 0
     out, err = capsys.readouterr()
-    assert all(text in out for text in ("mean", "maximum", "B of 1,462", "measured"))
+    assert all(text in out for text in ("mean", "maximum", "B of 1,462", "Measured"))
     assert "experimental" in err
+
+
+def test_an_ascii_stream_still_gets_its_table(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="ascii"))
+    assert main(["bench", "ed25519", "--operation", "sign", "--runs", "1"]) == 0
+    assert b"median" in sys.stdout.buffer.getvalue()
 
 
 def test_a_failed_point_is_a_record_and_an_exit_status(capsys, monkeypatch):

@@ -7,6 +7,7 @@ import pytest
 from pqoffline.cli import main
 from pqoffline.measure.host import Host
 from pqoffline.studies.data import reference_path
+from pqoffline.studies.style import PaperFigure
 
 
 @pytest.fixture(scope="module")
@@ -38,8 +39,9 @@ def test_every_figure_is_a_png_and_a_pdf(report):
 
 
 def test_redrawing_in_place_keeps_the_results_the_verdicts_and_other_files(
-    report, tmp_path, no_measuring
+    report, tmp_path, no_measuring, monkeypatch
 ):
+    monkeypatch.setattr(PaperFigure, "to_bytes", lambda *_: b"image")  # rendering is slow
     folder = shutil.copytree(report, tmp_path / "copy")
     (folder / "claims.json").write_text("stale")
     (folder / "figures" / "mine.png").write_text("mine")

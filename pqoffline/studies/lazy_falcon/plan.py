@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveInt
 from pqoffline.errors import InvalidOption
 from pqoffline.measure.benchmark import suggest
 from pqoffline.measure.points import MESSAGE_BYTES, Point
-from pqoffline.measure.records import first_problem
+from pqoffline.measure.records import one_problem
 from pqoffline.schemes import scheme
 from pqoffline.studies.data import read_toml
 
@@ -41,7 +41,7 @@ def read_parameters(quick: bool, overrides: Mapping[str, object]) -> Parameters:
             **{**sweep["parameters"], **(sweep["quick"] if quick else {}), **overrides}
         )
     except ValidationError as error:
-        raise InvalidOption(f"bad parameter for {NAME} ({first_problem(error)})") from error
+        raise InvalidOption(f"bad parameter for {NAME} ({one_problem(error)})") from error
 
 
 def read_points() -> list[Point]:
