@@ -44,9 +44,11 @@ def write_report(
     pngs, files = {}, {}
     drawings = [(each, name) for each in reproductions for name in each.study.drawings]
     for each, name in show_progress(drawings, "Drawing"):
-        for suffix in ("png", "pdf"):
-            files[_figure_file(each.study, name, suffix)] = each.figures[name].to_bytes(suffix)
-        pngs[each.study.name, name] = files[_figure_file(each.study, name, "png")]
+        figure = each.figures[name]
+        pngs[each.study.name, name] = figure.to_bytes("png")
+        figure.set_layout_engine("none")  # the PDF keeps the PNG's layout, which is slow to solve
+        files[_figure_file(each.study, name, "png")] = pngs[each.study.name, name]
+        files[_figure_file(each.study, name, "pdf")] = figure.to_bytes("pdf")
     claims = [asdict(claim) for each in reproductions for claim in each.verdicts]
     files[CLAIMS] = (json.dumps(claims, indent=2) + "\n").encode()
     if not _is_source(folder / RESULTS, sources):

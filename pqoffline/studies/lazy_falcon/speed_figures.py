@@ -30,6 +30,7 @@ from pqoffline.studies.style import (
     SILVER,
     SKY,
     VERMILION,
+    WIDTH_INCHES,
     PaperFigure,
     new_figure,
     plain_ticks,
@@ -256,7 +257,8 @@ def _dots(
 def _finish_dots(axes: Axes, label: str) -> None:
     axes.set(xscale="log", xlabel=label)
     low, high = axes.get_xlim()
-    axes.set_xlim(low, high * 6)
+    inches = axes.get_position().width * WIDTH_INCHES
+    axes.set_xlim(low, high * (high / low) ** (0.6 / inches))  # room for the last label
     axes.grid(axis="x")
     axes.tick_params(axis="y", length=0)
     plain_ticks(axes.xaxis)
