@@ -53,9 +53,22 @@ int pqo_ffi_falcon_sign(uint8_t *signature, const pqo_falcon_format *format,
                            randomness_bytes - PQO_FALCON_NONCE_BYTES, draws, &workspace);
 }
 
+static void prefetch(const int16_t *polynomial, unsigned logn) {
+    for (size_t i = 0; i < (size_t)1 << logn; i += 32) {
+        __builtin_prefetch(polynomial + i);
+    }
+}
+
 int pqo_ffi_lazy_sign(uint8_t *signature, const pqo_falcon_format *format,
                       const pqo_falcon_basis *basis, pqo_lazy_token *token, pqo_shake256 *hashed,
                       const uint8_t *message, size_t message_bytes) {
+    /* What was made offline has left the cache by now. It can come back during the hashing. */
+    const int16_t *const needed[] = {token->image,     basis->minus_F_q, basis->f_q,
+                                     basis->g_p,       basis->G_p,       basis->minus_f_p,
+                                     basis->minus_F_p, token->u0,        token->u1};
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) {
+        prefetch(needed[i], format->logn);
+    }
     ALIGNED pqo_lazy_workspace workspace;
     pqo_shake256 own;
     hashed = hash_message(&own, hashed, token->nonce, message, message_bytes);

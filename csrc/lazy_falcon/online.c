@@ -38,8 +38,15 @@ int pqo_lazy_finish(uint8_t *signature, int status, const pqo_falcon_format *for
         status = pqo_falcon_encode_signature(signature, format, token->nonce, workspace->vector[0],
                                              workspace->vector[1]);
     }
-    pqo_wipe(token, sizeof *token);
-    pqo_wipe(workspace, sizeof *workspace);
+    /* Only the parts in use: the rest is not in the cache. */
+    const size_t token_bytes = sizeof *token->u0 << token->logn;
+    pqo_wipe(token->u0, token_bytes);
+    pqo_wipe(token->u1, token_bytes);
+    pqo_wipe(token->image, token_bytes);
+    pqo_wipe(token->nonce, sizeof token->nonce);
+    token->logn = 0;
+    pqo_wipe(workspace->vector[0], token_bytes);
+    pqo_wipe(workspace->vector[1], token_bytes);
     return status;
 }
 
