@@ -30,6 +30,8 @@ class Signer:
     Any thread may make tokens. Calls to sign() share a buffer, so they must not overlap.
     """
 
+    __slots__ = ("_basis", "_format", "_output", "_output_bytes", "_sign", "public_key")
+
     def __init__(self, key: PrivateKey, format: Format, arithmetic: str) -> None:
         self.public_key = key.public_key(format)
         self._format = format.pointer

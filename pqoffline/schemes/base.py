@@ -216,7 +216,11 @@ class PrivateKey(ABC):
 
     @abstractmethod
     def _sign(self, message: Message, context: bytes) -> bytes:
-        """Sign, and enforce the single-use rules: other schemes call this directly."""
+        """Sign, and enforce the single-use rules."""
+
+    def _sign_owned(self, message: Message) -> bytes:
+        """Sign for a scheme that holds the only reference, and guards threads and forks itself."""
+        return self._sign(message, _NO_CONTEXT)
 
     def _precompute(self, count: int) -> None:  # noqa: B027
         """A scheme with no offline phase has nothing to do."""

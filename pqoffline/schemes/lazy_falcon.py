@@ -70,6 +70,9 @@ class LazyFalconPrivateKey(PrivateKey):
     is counted before it is returned.
     """
 
+    # What signing reads lies in the object itself, because a short-term key is seldom in the cache.
+    __slots__ = ("_remaining", "_signer", "_spent", "_tokens")
+
     def __init__(self, scheme: LazyFalcon, basis: falcon_core.PrivateKey, used: int) -> None:
         super().__init__(scheme)
         self._basis = basis
@@ -117,17 +120,20 @@ class LazyFalconPrivateKey(PrivateKey):
         if self._process is not forks.process:
             raise forks.inherited_key_error(self.scheme.name)
         with self._lock:
-            if not self._remaining:
-                self._check_usable()
-            attempts = 0
-            while attempts < MAX_ATTEMPTS:
-                token = self._tokens.pop() if self._tokens else self._draw_token()
-                signature = self._signer.sign(token, message)
-                self._spent.append(token)
-                if signature is not None:
-                    self._remaining -= 1
-                    return signature
-                attempts += 1
+            return self._sign_owned(message)
+
+    def _sign_owned(self, message: Message) -> bytes:
+        if not self._remaining:
+            self._check_usable()
+        attempts = 0
+        while attempts < MAX_ATTEMPTS:
+            token = self._tokens.pop() if self._tokens else self._draw_token()
+            signature = self._signer.sign(token, message)
+            self._spent.append(token)
+            if signature is not None:
+                self._remaining -= 1
+                return signature
+            attempts += 1
         raise Error(
             f"{MAX_ATTEMPTS} tokens in a row missed the bounds of {self.scheme.name}, and nothing "
             f"was signed: use a sigma under {self._sigma}, or another key"

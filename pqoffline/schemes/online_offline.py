@@ -11,7 +11,7 @@ from pqoffline.errors import InvalidKey, InvalidOption, InvalidSignature, KeyExh
 from pqoffline.schemes import forks
 from pqoffline.schemes.base import PrivateKey, PublicKey, Scheme, Security
 from pqoffline.schemes.derivation import hash_fields
-from pqoffline.schemes.messages import Message, prefixed
+from pqoffline.schemes.messages import CHUNK_BYTES, Message, prefixed
 
 _LABEL = b"pqoffline online/offline v1"
 _WEAKEST_FIRST = ("broken", "historical", "research", "standard")
@@ -177,7 +177,10 @@ class OnlineOfflinePrivateKey(PrivateKey):
     def _sign(self, message: Message, context: bytes) -> bytes:
         if self._process is not forks.process:
             raise forks.inherited_key_error(self.scheme.name)
-        message = prefixed(self._id, message)
+        if type(message) is bytes and len(message) <= CHUNK_BYTES:
+            message = self._id + message  # as prefixed() would, without the call
+        else:
+            message = prefixed(self._id, message)
         queue = self._queue
         with self._lock:
             while True:
@@ -187,7 +190,7 @@ class OnlineOfflinePrivateKey(PrivateKey):
                 if entry.ready:
                     entry.ready -= 1
                 try:
-                    signature = entry.key._sign(message, b"")
+                    signature = entry.key._sign_owned(message)
                 except KeyExhausted:  # its last signature was interrupted before the count below
                     self._retired.append(queue.popleft())
                     continue
