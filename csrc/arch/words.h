@@ -52,12 +52,21 @@ static inline uint64_t pqo_shift_right(uint64_t x, unsigned count) {
     return x >> count;
 }
 
+/* Asks for memory to be brought into the cache. */
+static inline void pqo_prefetch(const void *memory, size_t bytes) {
+    for (size_t i = 0; i < bytes; i += 64) {
+        __builtin_prefetch((const char *)memory + i);
+    }
+}
+
 /* x is not zero. */
 static inline unsigned pqo_leading_zeros(uint64_t x) {
     return (unsigned)__builtin_clzll(x);
 }
 
 #else
+
+#define pqo_prefetch(memory, bytes) ((void)(memory))
 
 static inline uint64_t pqo_multiply_full(uint64_t *low, uint64_t a, uint64_t b) {
     uint32_t a0 = (uint32_t)a, a1 = (uint32_t)(a >> 32), b0 = (uint32_t)b, b1 = (uint32_t)(b >> 32);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "arch/words.h"
 #include "hash/keccak.h"
 
 size_t pqo_falcon_read_block_portable(int16_t out[PQO_POINT_BLOCK_ROOM], const uint64_t lanes[25]) {
@@ -16,9 +17,13 @@ size_t pqo_falcon_read_block_portable(int16_t out[PQO_POINT_BLOCK_ROOM], const u
     return count;
 }
 
-void pqo_falcon_hash_to_point(int16_t *point, unsigned logn, pqo_shake256 *hashed) {
+void pqo_falcon_hash_to_point(int16_t *point, unsigned logn, pqo_shake256 *hashed,
+                              const int16_t *const *upcoming) {
     pqo_shake256_finish(hashed);
     for (size_t missing = (size_t)1 << logn, count; missing > 0; missing -= count, point += count) {
+        if (upcoming != NULL && *upcoming != NULL) {
+            pqo_prefetch(*upcoming++, sizeof *point << logn);
+        }
         PQO_DISPATCH(pqo_keccak_permute)(hashed->lanes);
         if (missing >= PQO_POINT_BLOCK_ROOM) {
             count = PQO_DISPATCH(pqo_falcon_read_block)(point, hashed->lanes);

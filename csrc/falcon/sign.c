@@ -45,7 +45,7 @@ int pqo_falcon_sign(uint8_t *signature, const pqo_falcon_format *format,
     if (format->logn != signer->basis.logn) {
         return PQO_BAD_ARGUMENT;
     }
-    pqo_falcon_hash_to_point(workspace->fraction[1], format->logn, hashed);
+    pqo_falcon_hash_to_point(workspace->fraction[1], format->logn, hashed, NULL);
     pqo_basis_get_fractions(workspace->fraction[0], workspace->fraction[1], &signer->basis);
 
     pqo_shake256 expanded;

@@ -3,7 +3,8 @@
 #include "falcon/signature.h"
 #include "ring/ring.h"
 
-uint64_t pqo_falcon_recover(pqo_falcon_verify_workspace *workspace, const pqo_falcon_public_key *key) {
+uint64_t pqo_falcon_recover(pqo_falcon_verify_workspace *workspace,
+                            const pqo_falcon_public_key *key) {
     int16_t *point = workspace->point, *s2 = workspace->s2;
     uint64_t norm = PQO_DISPATCH(pqo_ring_squared_norm)(s2, key->logn);
     pqo_ring_apply(s2, key->h, key->logn, &pqo_ring_q);
@@ -21,6 +22,6 @@ int pqo_falcon_verify(const pqo_falcon_format *format, const pqo_falcon_public_k
     if (status != PQO_OK) {
         return status;
     }
-    pqo_falcon_hash_to_point(workspace->point, key->logn, hashed);
+    pqo_falcon_hash_to_point(workspace->point, key->logn, hashed, NULL);
     return pqo_falcon_recover(workspace, key) <= format->squared_bound ? PQO_OK : PQO_OVER_NORM;
 }

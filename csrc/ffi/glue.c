@@ -53,22 +53,9 @@ int pqo_ffi_falcon_sign(uint8_t *signature, const pqo_falcon_format *format,
                            randomness_bytes - PQO_FALCON_NONCE_BYTES, draws, &workspace);
 }
 
-static void prefetch(const int16_t *polynomial, unsigned logn) {
-    for (size_t i = 0; i < (size_t)1 << logn; i += 32) {
-        __builtin_prefetch(polynomial + i);
-    }
-}
-
 int pqo_ffi_lazy_sign(uint8_t *signature, const pqo_falcon_format *format,
                       const pqo_falcon_basis *basis, pqo_lazy_token *token, pqo_shake256 *hashed,
                       const uint8_t *message, size_t message_bytes) {
-    /* What was made offline has left the cache by now. It can come back during the hashing. */
-    const int16_t *const needed[] = {token->image,     basis->minus_F_q, basis->f_q,
-                                     basis->g_p,       basis->G_p,       basis->minus_f_p,
-                                     basis->minus_F_p, token->u0,        token->u1};
-    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) {
-        prefetch(needed[i], format->logn);
-    }
     ALIGNED pqo_lazy_workspace workspace;
     pqo_shake256 own;
     hashed = hash_message(&own, hashed, token->nonce, message, message_bytes);
@@ -104,7 +91,7 @@ int pqo_ffi_signature_vector(int16_t *s1, int16_t *s2, const pqo_falcon_format *
         pqo_falcon_verify_workspace workspace;
         pqo_shake256 own;
         hash_message(&own, NULL, signature + 1, message, message_bytes);
-        pqo_falcon_hash_to_point(workspace.point, key->logn, &own);
+        pqo_falcon_hash_to_point(workspace.point, key->logn, &own, NULL);
         memcpy(workspace.s2, s2, sizeof *s2 << key->logn);
         pqo_falcon_recover(&workspace, key);
         memcpy(s1, workspace.point, sizeof *s1 << key->logn);

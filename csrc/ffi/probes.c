@@ -103,7 +103,7 @@ void pqo_probe_hash_to_point(int16_t *point, unsigned logn, const uint8_t *data,
     pqo_shake256 hashed;
     pqo_shake256_init(&hashed);
     pqo_shake256_absorb(&hashed, data, bytes);
-    pqo_falcon_hash_to_point(point, logn, &hashed);
+    pqo_falcon_hash_to_point(point, logn, &hashed, NULL);
 }
 
 uint32_t pqo_probe_measure(const int16_t *s2, unsigned logn) {

@@ -82,7 +82,7 @@ static void make_inputs(bench *b, int operation) {
     pqo_shake256_squeeze(b->seed, sizeof b->seed, &b->random);
     pqo_shake256_init(&hashed);
     pqo_shake256_absorb(&hashed, b->seed, sizeof b->seed);
-    pqo_falcon_hash_to_point(b->verifier.point, b->key->logn, &hashed);
+    pqo_falcon_hash_to_point(b->verifier.point, b->key->logn, &hashed, NULL);
     memcpy(b->falcon.fraction[1], b->verifier.point, sizeof b->verifier.point);
     memcpy(b->lazy.integers.vector[1], b->verifier.point, sizeof b->verifier.point);
     if (operation > PQO_FFI_TIME_LAZY_PRESIGN) {
@@ -105,8 +105,8 @@ static uint64_t time_ns(void (*volatile step)(bench *), bench *b) {
 int pqo_ffi_time_inner(uint64_t *samples_ns, size_t runs, int operation,
                        const pqo_falcon_private_key *key, int arithmetic_kind, uint32_t sigma,
                        const uint8_t seed[32]) {
-    static void (*const steps[])(bench *) = {
-        falcon_sign, falcon_sign_unprepared, lazy_presign, lazy_online, lazy_online_unprepared, verify};
+    static void (*const steps[])(bench *) = {falcon_sign, falcon_sign_unprepared, lazy_presign,
+                                             lazy_online, lazy_online_unprepared, verify};
     const pqo_arithmetic *arithmetic = pqo_ffi_arithmetic(arithmetic_kind);
     const int is_falcon = operation <= PQO_FFI_TIME_FALCON_SIGN_UNPREPARED;
     if (operation < 0 || operation > PQO_FFI_TIME_VERIFY || (is_falcon && arithmetic == NULL)) {

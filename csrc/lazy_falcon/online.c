@@ -10,14 +10,15 @@ void pqo_lazy_prepare(pqo_falcon_basis *basis, const pqo_falcon_private_key *key
 }
 
 int pqo_lazy_begin(pqo_lazy_workspace *workspace, const pqo_falcon_format *format, unsigned logn,
-                   const pqo_lazy_token *token, pqo_shake256 *hashed) {
+                   const pqo_lazy_token *token, pqo_shake256 *hashed,
+                   const int16_t *const *upcoming) {
     if (token->logn == 0) {
         return PQO_TOKEN_SPENT;
     }
     if (token->logn != logn || format->logn != logn) {
         return PQO_BAD_ARGUMENT;
     }
-    pqo_falcon_hash_to_point(workspace->vector[1], logn, hashed);
+    pqo_falcon_hash_to_point(workspace->vector[1], logn, hashed, upcoming);
     return PQO_OK;
 }
 
@@ -53,7 +54,11 @@ int pqo_lazy_finish(uint8_t *signature, int status, const pqo_falcon_format *for
 int pqo_lazy_sign(uint8_t *signature, const pqo_falcon_format *format,
                   const pqo_falcon_basis *basis, pqo_lazy_token *token, pqo_shake256 *hashed,
                   pqo_lazy_workspace *workspace) {
-    int status = pqo_lazy_begin(workspace, format, basis->logn, token, hashed);
+    /* What was made offline has left the cache by now. */
+    const int16_t *const upcoming[] = {token->image,     token->u0,  token->u1,  basis->minus_F_q,
+                                       basis->f_q,       basis->g_p, basis->G_p, basis->minus_f_p,
+                                       basis->minus_F_p, NULL};
+    int status = pqo_lazy_begin(workspace, format, basis->logn, token, hashed, upcoming);
     if (status == PQO_OK) {
         pqo_lazy_round_off(workspace, basis, token);
     }

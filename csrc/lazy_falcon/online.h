@@ -6,7 +6,8 @@
 
 /* Checks the token and hashes the point into vector[1]. PQO_OK, or a failure to finish with. */
 int pqo_lazy_begin(pqo_lazy_workspace *workspace, const pqo_falcon_format *format, unsigned logn,
-                   const pqo_lazy_token *token, pqo_shake256 *hashed);
+                   const pqo_lazy_token *token, pqo_shake256 *hashed,
+                   const int16_t *const *upcoming);
 
 /* The inner functions: from the point in vector[1] to the blinded short vector in `vector`. */
 void pqo_lazy_round_off(pqo_lazy_workspace *workspace, const pqo_falcon_basis *basis,

@@ -47,7 +47,7 @@ void pqo_lazy_round_off_fft(pqo_lazy_fft_workspace *workspace, const pqo_lazy_ff
 int pqo_lazy_sign_fft(uint8_t *signature, const pqo_falcon_format *format,
                       const pqo_lazy_fft_basis *basis, pqo_lazy_token *token, pqo_shake256 *hashed,
                       pqo_lazy_fft_workspace *workspace) {
-    int status = pqo_lazy_begin(&workspace->integers, format, basis->logn, token, hashed);
+    int status = pqo_lazy_begin(&workspace->integers, format, basis->logn, token, hashed, NULL);
     if (status == PQO_OK) {
         pqo_lazy_round_off_fft(workspace, basis, token);
     }
