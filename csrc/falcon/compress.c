@@ -35,7 +35,8 @@ int pqo_falcon_decompress_portable(int16_t *s2, unsigned logn, const uint8_t *in
             window |= (uint32_t)(read < bytes ? in[read] : 0) << (24 - count);
         }
         uint32_t zeros = (uint32_t)__builtin_clz(window << 8 | 1);
-        int32_t magnitude = (int32_t)(zeros << 7 | (window >> 24 & 127)), sign = (int32_t)window >> 31;
+        int32_t magnitude = (int32_t)(zeros << 7 | (window >> 24 & 127)),
+                sign = (int32_t)window >> 31;
         if (magnitude > PQO_COMPRESS_MAX_MAGNITUDE || magnitude + sign < 0) {
             return PQO_BAD_ENCODING;
         }

@@ -19,6 +19,7 @@ PQO_KERNEL(void, pqo_falcon_compress, (uint8_t *out, const int16_t *s2, unsigned
 /* Reads at most PQO_FALCON_MAX_SIGNATURE_BYTES. Returns the bytes used, or PQO_BAD_ENCODING for
  * input that ends early, a magnitude too large, a negative zero or a set bit in the last byte's
  * unused part. */
-PQO_KERNEL(int, pqo_falcon_decompress, (int16_t *s2, unsigned logn, const uint8_t *in, size_t bytes));
+PQO_KERNEL(int, pqo_falcon_decompress,
+           (int16_t *s2, unsigned logn, const uint8_t *in, size_t bytes));
 
 #endif

@@ -24,7 +24,8 @@ static inline leaf_width width_of(const pqo_real *leaf, const pqo_sampler *sampl
 /* 2^64 scale exp(-x), for x from 0 to 62. */
 static inline uint64_t acceptance_threshold(real x, real scale);
 
-static inline uint64_t trial_threshold(int32_t candidate, int32_t base, real fraction, leaf_width width) {
+static inline uint64_t trial_threshold(int32_t candidate, int32_t base, real fraction,
+                                       leaf_width width) {
     static const pqo_real base_exponent = {LEAF_BASE_EXPONENT};
     real distance = real_subtract(real_from_int(candidate), fraction);
     real x = real_subtract(real_multiply(real_multiply(distance, distance), width.exponent),
@@ -37,7 +38,8 @@ static int32_t sample_round3(real fraction, leaf_width width, pqo_sampler *sampl
     int32_t base, candidate;
     do {
         candidate = pqo_sampler_read_candidate(&base, sampler);
-    } while (!pqo_sampler_read_is_below(sampler, trial_threshold(candidate, base, fraction, width)));
+    } while (
+        !pqo_sampler_read_is_below(sampler, trial_threshold(candidate, base, fraction, width)));
     return candidate;
 }
 

@@ -10,7 +10,8 @@ static int32_t sample_everyday(real fraction, leaf_width width, size_t side, pqo
         size_t first = pqo_sampler_window(sampler, side);
         for (size_t i = first; i < first + PQO_SAMPLER_WINDOW; i++) {
             sampler->next[side]++;
-            uint64_t threshold = trial_threshold(queue->candidate[i], queue->base[i], fraction, width);
+            uint64_t threshold =
+                trial_threshold(queue->candidate[i], queue->base[i], fraction, width);
             /* The trial's verdict: see sampler.h. */
             if (pqo_reveal((uint32_t)pqo_mask_below64(queue->random.parts.uniform[i], threshold))) {
                 return queue->candidate[i];
@@ -19,7 +20,8 @@ static int32_t sample_everyday(real fraction, leaf_width width, size_t side, pqo
     }
 }
 
-static real sample_one(int16_t *out, real centre, leaf_width width, size_t side, pqo_sampler *sampler) {
+static real sample_one(int16_t *out, real centre, leaf_width width, size_t side,
+                       pqo_sampler *sampler) {
     int32_t whole = real_floor(centre);
     real fraction = real_subtract(centre, real_from_int(whole));
     int32_t offset = sampler->draws == PQO_DRAWS_ROUND3

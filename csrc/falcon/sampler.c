@@ -44,7 +44,8 @@ int32_t pqo_sampler_read_candidate(int32_t *base, pqo_sampler *sampler) {
 
 int pqo_sampler_read_is_below(pqo_sampler *sampler, uint64_t threshold) {
     uint32_t difference = 0;
-    /* A random byte ties with any byte once in 256, so going on reveals nothing of the threshold. */
+    /* A random byte ties with any byte once in 256, so going on reveals nothing of the threshold.
+     */
     for (int i = 0; i < 8 && !pqo_reveal(difference); i++, threshold <<= 8) {
         difference = read_byte(sampler) - (uint32_t)(threshold >> 56);
     }

@@ -55,8 +55,8 @@ int pqo_falcon_decode_signature(int16_t *s2, const pqo_falcon_format *format,
     if (signature[0] != 0x30 + format->logn) {
         return PQO_BAD_HEADER;
     }
-    int used = PQO_DISPATCH(pqo_falcon_decompress)(s2, format->logn, signature + PQO_FALCON_HEAD_BYTES,
-                                                   bytes - PQO_FALCON_HEAD_BYTES);
+    int used = PQO_DISPATCH(pqo_falcon_decompress)(
+        s2, format->logn, signature + PQO_FALCON_HEAD_BYTES, bytes - PQO_FALCON_HEAD_BYTES);
     if (used < 0) {
         return used;
     }

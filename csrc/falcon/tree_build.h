@@ -44,7 +44,8 @@ void TREE_BUILD(pqo_real *tree, const pqo_falcon_private_key *key, const pqo_fft
         complex G = complex_load(second + j, half), F = complex_load(second + n + j, half);
         real norm = real_add(squared_modulus(g), squared_modulus(f));
         real inverse = real_divide(one, norm);
-        complex product = complex_add(complex_multiply_conjugate(G, g), complex_multiply_conjugate(F, f));
+        complex product =
+            complex_add(complex_multiply_conjugate(G, g), complex_multiply_conjugate(F, f));
         complex_store(tree + j, half, complex_scale(product, inverse));
         real_store(first + j, norm);
         real_store(second + j, real_multiply(q_squared, inverse)); /* the determinant is q */

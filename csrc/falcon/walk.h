@@ -21,7 +21,8 @@ static void walk_four(int16_t *values, size_t stride, pqo_real *shift, const pqo
 void TREE_WALK(int16_t *values, size_t stride, pqo_real *shift, const pqo_real *subtree,
                unsigned logm, int omit, pqo_sampler *sampler) {
     if (logm == 1) {
-        complex_store(shift, 1, sample_leaf(values, stride, complex_load(shift, 1), subtree, sampler));
+        complex_store(shift, 1,
+                      sample_leaf(values, stride, complex_load(shift, 1), subtree, sampler));
         return;
     }
     if (logm == 2) {

@@ -24,7 +24,7 @@ typedef struct {
     int32_t candidate[PQO_TRIALS]; /* -base or base + 1 */
 } pqo_trials;
 
-PQO_KERNEL(void, pqo_trials_draw, (pqo_trials *trials, pqo_chacha20 *generator));
+PQO_KERNEL(void, pqo_trials_draw, (pqo_trials * trials, pqo_chacha20 *generator));
 
 /* From 72 uniform bits, in the low 24 bits of three words. */
 static inline int32_t pqo_trials_base(uint32_t low, uint32_t middle, uint32_t high) {
@@ -46,7 +46,8 @@ static inline int32_t pqo_trials_candidate(int32_t magnitude, uint32_t side) {
  * taken above 1 counts as 1. */
 static inline uint64_t pqo_trials_threshold(uint64_t y, uint32_t halvings) {
     uint64_t threshold = (2 * y - 1) | pqo_mask_negative64((int64_t)y);
-    return pqo_shift_right(threshold, (halvings | pqo_mask_negative32((int32_t)(63 - halvings))) & 63);
+    return pqo_shift_right(threshold,
+                           (halvings | pqo_mask_negative32((int32_t)(63 - halvings))) & 63);
 }
 
 /* 2^-f in Q63, for f in Q64. */

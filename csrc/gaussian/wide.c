@@ -13,8 +13,8 @@ void pqo_gaussian_sample_wide(int16_t *out, size_t count, uint32_t sigma, pqo_ch
         stretch++;
     }
     /* (|z| slope)^2 is z^2 / (2 sigma^2) in base 2. |z| slope stays below 18, in Q59. */
-    const uint64_t slope = (PQO_ROOT_HALF_LOG2_E_Q59 / sigma << 16) +
-                           (PQO_ROOT_HALF_LOG2_E_Q59 % sigma << 16) / sigma;
+    const uint64_t slope =
+        (PQO_ROOT_HALF_LOG2_E_Q59 / sigma << 16) + (PQO_ROOT_HALF_LOG2_E_Q59 % sigma << 16) / sigma;
 
     pqo_trials trials;
     uint32_t accepted[PQO_TRIALS];
@@ -22,7 +22,8 @@ void pqo_gaussian_sample_wide(int16_t *out, size_t count, uint32_t sigma, pqo_ch
         PQO_DISPATCH(pqo_trials_draw)(&trials, generator);
         for (size_t i = 0; i < PQO_TRIALS; i++) {
             uint32_t base = (uint32_t)trials.base[i], side = trials.random.parts.limbs[1][i] >> 31;
-            uint32_t magnitude = (base << 8 | trials.random.parts.limbs[0][i] >> 24) >> (8 - stretch);
+            uint32_t magnitude =
+                (base << 8 | trials.random.parts.limbs[0][i] >> 24) >> (8 - stretch);
             uint64_t scaled = pqo_multiply_low(slope, magnitude + side);
             uint64_t exponent = pqo_multiply_high(scaled, scaled) -
                                 pqo_multiply_low(PQO_BASE_EXPONENT_Q54, base * base);

@@ -14,7 +14,8 @@ static void add_image(pqo_lazy_token *token, const pqo_falcon_public_key *key) {
 
 int pqo_lazy_presign(pqo_lazy_token *token, const pqo_falcon_public_key *key, uint32_t sigma,
                      const uint8_t seed[PQO_LAZY_SEED_BYTES]) {
-    if ((sigma > 0 && sigma < PQO_LAZY_SIGMA_UNIT) || sigma > PQO_LAZY_MAX_SIGMA * PQO_LAZY_SIGMA_UNIT) {
+    if ((sigma > 0 && sigma < PQO_LAZY_SIGMA_UNIT) ||
+        sigma > PQO_LAZY_MAX_SIGMA * PQO_LAZY_SIGMA_UNIT) {
         return PQO_BAD_ARGUMENT;
     }
     pqo_shake256 expanded;

@@ -81,9 +81,11 @@ def _view(value: Any) -> memoryview | None:
     if isinstance(value, str):  # numpy's strings expose their code points as a buffer
         return None
     try:
-        return memoryview(value)
-    except TypeError:
+        view = memoryview(value)
+    except (TypeError, ValueError):  # numpy has no buffer for dates
         return None
+    # The bytes of an array of objects are their addresses. Names of fields lie between colons.
+    return None if "O" in "".join(view.format.split(":")[::2]) else view
 
 
 def _view_chunks(view: memoryview) -> Iterator[bytes]:

@@ -102,7 +102,13 @@ class _Certified:
     key: PrivateKey
     header: bytes  # its public key and certificate
     left: int  # the signatures that it has yet to make
-    ready: int = 0  # those of them that are precomputed
+    unclaimed: int  # with no offline phase: how many of the last of them no precompute has counted
+
+    @property
+    def ready(self) -> int:
+        if self.key.scheme.has_offline_phase:
+            return min(self.key.ready, self.left)  # a retry uses more than one token
+        return max(0, self.left - self.unclaimed)
 
     def precompute(self, count: int) -> int:
         """Get ready for up to `count` more signatures, and say for how many."""
@@ -111,8 +117,11 @@ class _Certified:
         count = min(count, (self.left if remaining is None else remaining) - self.ready)
         if count <= 0:
             return 0
-        self.key.precompute(count)
-        self.ready += count
+        try:
+            self.key.precompute(count)
+        except KeyExhausted:  # another thread has just used it up
+            return 0
+        self.unclaimed = min(self.unclaimed, self.left) - count
         return count
 
 
@@ -127,7 +136,7 @@ class OnlineOfflinePrivateKey(PrivateKey):
         self._public = OnlineOfflinePublicKey(scheme, long_term.public_key())
         self._id = self._public._id
         self._process = forks.process
-        self._lock = threading.Lock()  # guards the queue and its entries
+        self._lock = threading.Lock()  # guards the queue, and signing with its keys
         self._offline_lock = threading.Lock()  # lets one thread precompute at a time
         self._queue: deque[_Certified] = deque()
         # Wiping and freeing a used-up key takes time, so it waits for the next offline work.
@@ -160,16 +169,20 @@ class OnlineOfflinePrivateKey(PrivateKey):
         key = self.scheme.short_term.generate()
         encoded = key.public_key().to_bytes()
         certificate = self._long_term.sign(self._public._statement(encoded))
-        return _Certified(key, encoded + certificate, self.scheme.signatures_per_key)
+        count = self.scheme.signatures_per_key
+        return _Certified(key, encoded + certificate, left=count, unclaimed=count)
 
     def _precompute(self, count: int) -> None:
         self._check_usable()
+        self._retired.clear()
+        # The work itself is outside the signing lock, so that other threads can sign meanwhile.
         with self._offline_lock:
             with self._lock:
-                for end in self._ends():
-                    count -= end.precompute(count)
+                ends = self._ends()
+            for end in ends:
+                count -= end.precompute(count)
             while count:
-                entry = self._certify()  # the slow part, during which other threads can sign
+                entry = self._certify()
                 count -= entry.precompute(count)
                 with self._lock:
                     self._queue.append(entry)
@@ -187,8 +200,6 @@ class OnlineOfflinePrivateKey(PrivateKey):
                 if not queue:
                     queue.append(self._certify())
                 entry = queue[0]
-                if entry.ready:
-                    entry.ready -= 1
                 try:
                     signature = entry.key._sign_owned(message)
                 except KeyExhausted:  # its last signature was interrupted before the count below

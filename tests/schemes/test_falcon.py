@@ -4,6 +4,7 @@ import hashlib
 import importlib
 import itertools
 import json
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -233,3 +234,12 @@ def test_an_ntru_basis_over_the_gram_schmidt_bound_is_refused():
             break
     with pytest.raises(pq.InvalidKey, match="Gram-Schmidt"):
         pq.scheme("falcon-512").load_private_key(model.encode_private(*map(embed, (f, g, F))))
+
+
+def test_every_signature_draws_a_fresh_nonce_and_seed(monkeypatch):
+    key, draw = pq.scheme("falcon-512").generate(), os.urandom
+    assert key.sign(b"")[1:41] != key.sign(b"")[1:41]
+    monkeypatch.setattr(os, "urandom", lambda size: bytes(40) + draw(size - 40))
+    first, second = key.sign(b""), key.sign(b"")
+    assert first[:41] == second[:41]
+    assert first != second

@@ -134,3 +134,11 @@ def test_other_types_are_refused_and_spend_nothing(message, cure):
     with pytest.raises(TypeError, match=cure):
         key.sign(message)
     assert (key.ready, key.remaining) == (1, 4)
+
+
+@pytest.mark.parametrize("dtype", [object, "datetime64[s]", [("a", int), ("b", object)]])
+def test_an_array_whose_bytes_are_not_its_content_is_refused(key, dtype):
+    with pytest.raises(TypeError):
+        key.sign(np.zeros(2, dtype))
+    named_o = np.zeros(2, [("O", np.uint8)])
+    key.public_key().verify(key.sign(named_o), bytes(2))

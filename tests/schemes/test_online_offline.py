@@ -1,5 +1,8 @@
 """The online/offline construction."""
 
+import threading
+import weakref
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -125,3 +128,42 @@ def test_any_pair_of_schemes_composes(long_term, short_term, keys_for_five):
 def test_an_unfit_long_term_scheme_is_refused(long_term, reason):
     with pytest.raises(pq.InvalidOption, match=reason):
         OnlineOffline("mine", pq.scheme(long_term), pq.scheme("ed25519"))
+
+
+def test_ready_counts_the_tokens_that_a_retry_uses(monkeypatch):
+    key = pq.scheme("oo-falcon-512", sigma=0).generate()
+    key.precompute(8)
+    signer = key._queue[0].key._signer
+    misses, sign = [None], signer.sign
+    monkeypatch.setattr(signer, "sign", lambda *args: misses.pop() if misses else sign(*args))
+    key.sign(b"")
+    assert key.ready == 6
+    key.precompute(1)
+    assert (key.ready, len(key._queue)) == (7, 2)
+
+
+def test_signing_goes_on_while_another_thread_draws_tokens(monkeypatch):
+    key = pq.scheme("oo-falcon-512", sigma=0).generate()
+    key.precompute(1)
+    signer, signatures = key._queue[0].key._signer, []
+    draw = signer.draw_token
+
+    def draw_after_a_signature(*args):
+        thread = threading.Thread(target=lambda: signatures.append(key.sign(b"")))
+        thread.start()
+        thread.join(30)
+        assert signatures
+        return draw(*args)
+
+    monkeypatch.setattr(signer, "draw_token", draw_after_a_signature)
+    key.precompute(1)
+    assert key.ready == 1
+
+
+def test_offline_work_frees_used_up_keys():
+    key = pq.scheme("oo-falcon-512", budget=1).generate()
+    key.precompute(1)
+    short_term = weakref.ref(key._queue[0].key)
+    key.sign(b"")
+    key.precompute(0)
+    assert short_term() is None

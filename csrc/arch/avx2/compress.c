@@ -41,7 +41,8 @@ void pqo_falcon_compress_avx2(uint8_t *out, const int16_t *s2, unsigned logn) {
         __m256i both = _mm256_or_si256(
             _mm256_sllv_epi64(_mm256_blend_epi32(code, zero, 0xAA), _mm256_srli_epi64(length, 32)),
             _mm256_srli_epi64(code, 32));
-        store256(codes + i, _mm256_or_si256(_mm256_slli_epi64(both, 8), _mm256_sad_epu8(length, zero)));
+        store256(codes + i,
+                 _mm256_or_si256(_mm256_slli_epi64(both, 8), _mm256_sad_epu8(length, zero)));
     }
 
     uint8_t buffer[PQO_FALCON_MAX_SIGNATURE_BYTES + 8];
@@ -88,8 +89,9 @@ int pqo_falcon_decompress_avx2(int16_t *s2, unsigned logn, const uint8_t *in, si
     __m256i negative_zeros = _mm256_setzero_si256();
     for (size_t i = 0; i < n; i += 16) {
         __m256i head = _mm256_cvtepi8_epi16(load128(heads + i)), sign = _mm256_srai_epi16(head, 15);
-        __m256i magnitude = _mm256_or_si256(_mm256_slli_epi16(_mm256_cvtepu8_epi16(load128(runs + i)), 7),
-                                            _mm256_and_si256(head, _mm256_set1_epi16(127)));
+        __m256i magnitude =
+            _mm256_or_si256(_mm256_slli_epi16(_mm256_cvtepu8_epi16(load128(runs + i)), 7),
+                            _mm256_and_si256(head, _mm256_set1_epi16(127)));
         __m256i lowered = _mm256_add_epi16(magnitude, sign);
         negative_zeros = _mm256_or_si256(negative_zeros, lowered);
         store256(s2 + i, _mm256_xor_si256(lowered, sign));

@@ -74,7 +74,8 @@ static void inverse(int16_t *out, pqo_real *f, int32_t divisor, unsigned logn) {
         }
         transpose(re);
         transpose(im);
-        butterfly first = {{re[0], im[0]}, {re[2], im[2]}}, second = {{re[1], im[1]}, {re[3], im[3]}};
+        butterfly first = {{re[0], im[0]}, {re[2], im[2]}},
+                  second = {{re[1], im[1]}, {re[3], im[3]}};
         first = split_doubled(first, shared_root(2, 0));
         second = split_doubled(second, shared_root(2, 1));
         butterfly even = split_doubled((butterfly){first.low, second.low}, shared_root(1, 0));

@@ -20,10 +20,12 @@ INLINE __m256i acceptance_thresholds(__m256d x, real scale) {
 
     /* 2^64 y - 1 from the bits of y. For y = 1 the shift count is negative, which gives 0 - 1. */
     __m256i bits = _mm256_castpd_si256(y);
-    __m256i significand = _mm256_or_si256(_mm256_slli_epi64(bits, 11), _mm256_set1_epi64x(INT64_MIN));
+    __m256i significand =
+        _mm256_or_si256(_mm256_slli_epi64(bits, 11), _mm256_set1_epi64x(INT64_MIN));
     __m256i fixed = _mm256_srlv_epi64(
         significand, _mm256_sub_epi64(_mm256_set1_epi64x(1022), _mm256_srli_epi64(bits, 52)));
-    __m256i count = _mm256_cvtepu32_epi64(_mm_min_epi32(_mm256_cvttpd_epi32(halvings), _mm_set1_epi32(63)));
+    __m256i count =
+        _mm256_cvtepu32_epi64(_mm_min_epi32(_mm256_cvttpd_epi32(halvings), _mm_set1_epi32(63)));
     return _mm256_srlv_epi64(_mm256_sub_epi64(fixed, _mm256_set1_epi64x(1)), count);
 }
 
@@ -37,9 +39,9 @@ INLINE unsigned try_window(const pqo_trials *queue, size_t first, real fraction,
     __m256d distance = _mm256_cvtepi32_pd(load128(queue->candidate + first)) - fraction;
     __m256d x = distance * distance * width.exponent - base * base * LEAF_BASE_EXPONENT;
     const __m256i bias = _mm256_set1_epi64x(INT64_MIN); /* for an unsigned comparison */
-    __m256i below = _mm256_cmpgt_epi64(
-        _mm256_xor_si256(acceptance_thresholds(x, width.scale), bias),
-        _mm256_xor_si256(load256(queue->random.parts.uniform + first), bias));
+    __m256i below =
+        _mm256_cmpgt_epi64(_mm256_xor_si256(acceptance_thresholds(x, width.scale), bias),
+                           _mm256_xor_si256(load256(queue->random.parts.uniform + first), bias));
     unsigned accepted = (unsigned)_mm256_movemask_pd(_mm256_castsi256_pd(below));
     /* Only the first acceptance steers anything: see falcon/sampler.h. */
     unsigned position = _tzcnt_u32(accepted);
@@ -53,12 +55,14 @@ static __attribute__((noinline)) size_t try_further(real fraction, leaf_width wi
     size_t position;
     do {
         sampler->next[side] += PQO_SAMPLER_WINDOW;
-        position = try_window(&sampler->queue[side], pqo_sampler_window(sampler, side), fraction, width);
+        position =
+            try_window(&sampler->queue[side], pqo_sampler_window(sampler, side), fraction, width);
     } while (position >= PQO_SAMPLER_WINDOW);
     return position;
 }
 
-INLINE int32_t take(size_t position, real fraction, leaf_width width, size_t side, pqo_sampler *sampler) {
+INLINE int32_t take(size_t position, real fraction, leaf_width width, size_t side,
+                    pqo_sampler *sampler) {
     if (__builtin_expect(position >= PQO_SAMPLER_WINDOW, 0)) {
         position = try_further(fraction, width, side, sampler);
     }

@@ -37,7 +37,7 @@ from pqoffline.studies.style import (
 )
 
 COLOURS = {FALCON: ORANGE, LAZY: SKY, OO: BLUE, ML_DSA: GREEN, ED25519: GREY}
-SPREAD = "Medians over interleaved rounds; whiskers are quartiles."
+SPREAD = "Medians and quartiles over interleaved rounds; ratios are taken within a round."
 
 
 def headline(results: Results) -> PaperFigure:
