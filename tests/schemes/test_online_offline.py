@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pqoffline as pq
+from pqoffline._core.lazy_falcon import Signer
 from pqoffline.schemes.online_offline import OnlineOffline
 from tests.models import formats
 
@@ -133,9 +134,8 @@ def test_an_unfit_long_term_scheme_is_refused(long_term, reason):
 def test_ready_counts_the_tokens_that_a_retry_uses(monkeypatch):
     key = pq.scheme("oo-falcon-512", sigma=0).generate()
     key.precompute(8)
-    signer = key._queue[0].key._signer
-    misses, sign = [None], signer.sign
-    monkeypatch.setattr(signer, "sign", lambda *args: misses.pop() if misses else sign(*args))
+    misses, sign = [None], Signer.sign
+    monkeypatch.setattr(Signer, "sign", lambda *args: misses.pop() if misses else sign(*args))
     key.sign(b"")
     assert key.ready == 6
     key.precompute(1)
@@ -145,8 +145,7 @@ def test_ready_counts_the_tokens_that_a_retry_uses(monkeypatch):
 def test_signing_goes_on_while_another_thread_draws_tokens(monkeypatch):
     key = pq.scheme("oo-falcon-512", sigma=0).generate()
     key.precompute(1)
-    signer, signatures = key._queue[0].key._signer, []
-    draw = signer.draw_token
+    signatures, draw = [], Signer.draw_token
 
     def draw_after_a_signature(*args):
         thread = threading.Thread(target=lambda: signatures.append(key.sign(b"")))
@@ -155,7 +154,7 @@ def test_signing_goes_on_while_another_thread_draws_tokens(monkeypatch):
         assert signatures
         return draw(*args)
 
-    monkeypatch.setattr(signer, "draw_token", draw_after_a_signature)
+    monkeypatch.setattr(Signer, "draw_token", draw_after_a_signature)
     key.precompute(1)
     assert key.ready == 1
 
