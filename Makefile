@@ -12,7 +12,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # Without isolation the build folder outlives the build, so only changed C is compiled again.
 EDITABLE := $(PIP) --no-build-isolation --config-settings=build-dir=build/editable --editable
-C_SOURCES = $(shell find csrc tests tools -name '*.[ch]')
+C_SOURCES = $(shell find csrc firmware tests tools -name '*.[ch]')
 
 .PHONY: test reproduce speed lint format install clean FORCE
 .NOTPARALLEL:

@@ -1,0 +1,129 @@
+"""Boards, real and emulated. A board's facts are all in its board.toml."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from pqoffline.errors import InvalidOption
+from pqoffline.schemes.options import nearest
+
+FORMAT = 1
+# In a checkout these are links. A wheel holds copies.
+CSRC = (Path(__file__).parent / "sources" / "csrc").resolve()
+FIRMWARE = (Path(__file__).parent / "sources" / "firmware").resolve()
+
+Core = Literal["m3", "m4", "m7"]
+_Positive = Annotated[int, Field(gt=0, lt=1 << 32, strict=True)]
+_Quantity = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Region(_Table):
+    origin: Annotated[int, Field(ge=0, multiple_of=8, strict=True)]
+    size_bytes: Annotated[_Positive, Field(multiple_of=8)]
+
+    @property
+    def end(self) -> int:
+        return self.origin + self.size_bytes
+
+
+class Power(_Table):
+    """The draw that a modelled trace assumes while the core runs, and where that comes from."""
+
+    amperes: _Quantity
+    volts: _Quantity
+    source: str
+
+
+class Flasher(_Table):
+    pyocd_target: str | None = None
+    pyocd_needs_pack: bool = False
+    openocd_scripts: tuple[str, ...] = ()
+
+
+class Board(_Table):
+    format: Literal[1]
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$")]
+    title: str = ""
+    core: Core
+    emulated: bool = False
+    clock_hz: _Positive
+    wait_states: Annotated[int, Field(ge=0, strict=True)] = 0
+    baud: _Positive = 115200
+    flash: Region
+    ram: Region
+    # What implements hal.h. A file names them from its own folder, or else from firmware/boards.
+    sources: Annotated[tuple[Path, ...], Field(min_length=1)]
+    defines: dict[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")], int | str] = {}
+    wiring: dict[str, str] = {}  # for people: a signal, and the pin that carries it
+    flasher: Flasher = Flasher()
+    qemu_machine: str | None = None
+    power: Power | None = None
+
+    @model_validator(mode="after")
+    def _check_regions(self) -> Self:
+        if max(self.flash.end, self.ram.end) > 1 << 32:
+            raise ValueError("flash and ram must lie within 32-bit addresses")
+        if self.flash.origin < self.ram.end and self.ram.origin < self.flash.end:
+            raise ValueError("flash and ram overlap")
+        return self
+
+
+def board_names() -> list[str]:
+    """The boards that come with the package, the emulated ones included."""
+    return sorted(path.parent.name for path in FIRMWARE.glob("boards/*/board.toml"))
+
+
+def load_board(name_or_path: str | os.PathLike[str] | Board) -> Board:
+    """A board of the package, or the user's own from a board file or the folder that holds it."""
+    if isinstance(name_or_path, Board):
+        return name_or_path
+    path = _find(name_or_path)
+    try:
+        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InvalidOption(f"cannot read the board file {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InvalidOption(f"the board file {path} is not UTF-8: save it as that") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InvalidOption(f"the board file {path} is not TOML: {error}") from error
+    if fields.get("format") != FORMAT:
+        raise InvalidOption(
+            f"the board file {path} needs `format = {FORMAT}`, the only one that this version reads"
+        )
+    try:
+        board = Board.model_validate(fields)
+    except ValidationError as error:
+        problems = "; ".join(
+            f"{'.'.join(map(str, each['loc']))}: {each['msg']}".removeprefix(": Value error, ")
+            for each in error.errors()[:3]
+        )
+        raise InvalidOption(f"correct the board file {path}: {problems}") from error
+    return board.model_copy(update={"sources": tuple(_source(s, path) for s in board.sources)})
+
+
+def _find(name_or_path: str | os.PathLike[str]) -> Path:
+    names = board_names()
+    if name_or_path in names:
+        return FIRMWARE / "boards" / name_or_path / "board.toml"
+    path = Path(name_or_path)
+    if path.is_dir():
+        return path / "board.toml"
+    if path.exists() or path.suffix == ".toml":
+        return path
+    guess = nearest(str(name_or_path), names)
+    cure = f"did you mean {guess!r}?" if guess else f"give a board file or {', '.join(names)}"
+    raise InvalidOption(f"unknown board {str(name_or_path)!r}: {cure}")
+
+
+def _source(name: Path, board_file: Path) -> Path:
+    for folder in (board_file.parent, FIRMWARE / "boards"):
+        if (folder / name).is_file():
+            return (folder / name).resolve()
+    raise InvalidOption(f"the board file {board_file} names {name}, which is not beside it")
