@@ -9,7 +9,7 @@ from pqoffline.measure.points import Target
 from pqoffline.measure.records import Record
 from pqoffline.studies.claims import Claim, Observation, judge
 from pqoffline.studies.results import Results
-from pqoffline.studies.style import PaperFigure, paper_style
+from pqoffline.style import PaperFigure, paper_style
 
 if TYPE_CHECKING:
     import pandas as pd  # slow to import, and a report does without it

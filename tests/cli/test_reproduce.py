@@ -7,7 +7,7 @@ import pytest
 from pqoffline.cli import main
 from pqoffline.measure.host import Host
 from pqoffline.studies.data import reference_path
-from pqoffline.studies.style import PaperFigure
+from pqoffline.style import PaperFigure
 
 
 @pytest.fixture(scope="module")

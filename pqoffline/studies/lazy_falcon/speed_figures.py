@@ -21,7 +21,7 @@ from pqoffline.studies.lazy_falcon.contenders import (
 )
 from pqoffline.studies.lazy_falcon.observations import speed_words
 from pqoffline.studies.results import Results, setting
-from pqoffline.studies.style import (
+from pqoffline.style import (
     BLUE,
     GREEN,
     GREY,

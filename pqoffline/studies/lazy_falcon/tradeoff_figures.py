@@ -12,7 +12,7 @@ from pqoffline.measure.records import Record
 from pqoffline.schemes.lazy_falcon import PAPER_MAX_BUDGET
 from pqoffline.studies.lazy_falcon.contenders import ED25519, FALCON, LAZY, ML_DSA, OO, SIGMA
 from pqoffline.studies.results import Results, setting
-from pqoffline.studies.style import (
+from pqoffline.style import (
     BLUE,
     GREEN,
     GREY,
