@@ -6,6 +6,7 @@ import typer
 
 from pqoffline import _core
 from pqoffline.cli.bench import bench
+from pqoffline.cli.board import board
 from pqoffline.cli.doctor import doctor
 from pqoffline.cli.kat import kat
 from pqoffline.cli.reproduce import reproduce
@@ -14,6 +15,7 @@ from pqoffline.cli.schemes import schemes
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(reproduce)
 app.command()(bench)
+app.add_typer(board, name="board")
 app.command()(kat)
 app.command()(schemes)
 app.command()(doctor)
