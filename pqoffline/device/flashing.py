@@ -61,7 +61,8 @@ def flash(
     command = (_pyocd if flasher == "pyocd" else _openocd)(board, probe)
     with tempfile.TemporaryDirectory(prefix="pqoffline-") as folder:
         Path(folder, _FILE).write_bytes(contents)
-        environment = dict(os.environ)
+        # pyOCD reads this folder's configuration before it reads its own arguments.
+        environment = {**os.environ, "PYOCD_PROJECT_DIR": folder}
         if flasher == "openocd":  # it prefers scripts under these folders to its own
             environment |= dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "APPDATA"), folder)
         failed = f"{flasher} could not flash {board.name}"
@@ -136,8 +137,7 @@ def _pyocd(board: Board, probe: str | None) -> list[str]:
     if find_spec("pyocd") is None:
         raise DeviceError("pyOCD is not installed: pip install pyocd, or use the flasher openocd")
     return [
-        *(sys.executable, "-m", "pyocd", "load", "--no-wait", "--color=never"),
-        *("--no-config", "--project=."),  # the project's folder is where it looks for a script
+        *(sys.executable, "-m", "pyocd", "load", "--no-wait", "--no-config", "--color=never"),
         *("--erase=sector", "-Oauto_unlock=false"),  # unlocking erases the whole chip
         f"--target={board.flasher.pyocd_target}",
         *([f"--uid={probe}"] if probe else []),
