@@ -105,7 +105,10 @@ def load_board(name_or_path: str | os.PathLike[str] | Board) -> Board:
             for each in error.errors()[:3]
         )
         raise InvalidOption(f"correct the board file {path}: {problems}") from error
-    return board.model_copy(update={"sources": tuple(_source(s, path) for s in board.sources)})
+    sources = tuple(_source(name, path) for name in board.sources)
+    scripts = tuple(_script(name, path) for name in board.flasher.openocd_scripts)
+    flasher = board.flasher.model_copy(update={"openocd_scripts": scripts})
+    return board.model_copy(update={"sources": sources, "flasher": flasher})
 
 
 def _find(name_or_path: str | os.PathLike[str]) -> Path:
@@ -127,3 +130,9 @@ def _source(name: Path, board_file: Path) -> Path:
         if (folder / name).is_file():
             return (folder / name).resolve()
     raise InvalidOption(f"the board file {board_file} names {name}, which is not beside it")
+
+
+def _script(name: str, board_file: Path) -> str:
+    """A script that is not beside the board file is one of OpenOCD's own."""
+    beside = board_file.parent / name
+    return str(beside.resolve()) if beside.is_file() else name

@@ -53,7 +53,9 @@ class Registers:
         self.chip, self.incoming, self.sent, self.levels = chip, list(incoming), [], []
         self.l4 = chip.family == "l4"
         self.rcc, self.gpio, self.port_enable = (
-            (0x40021000, 0x48000000, 0x4002104C) if self.l4 else (0x40023800, 0x40020000, 0x40023830)
+            (0x40021000, 0x48000000, 0x4002104C)
+            if self.l4
+            else (0x40023800, 0x40020000, 0x40023830)
         )
         old = chip.family in ("f2", "f4")
         offsets = (0, 4, 4, 8, 0xC) if old else (0x1C, 0x24, 0x28, 0xC, 0)
