@@ -1,0 +1,64 @@
+#include "ffi/meter.h"
+
+#include <stddef.h>
+
+static int is_aligned(pqo_ffi_meter *meter, void *engine, pqo_ffi_alignment wanted) {
+    for (uint32_t left = wanted.registers; left != 0; left &= left - 1) {
+        unsigned index = (unsigned)__builtin_ctz(left);
+        uint32_t value = 0;
+        meter->reg_read(engine, meter->register_ids[index], &value);
+        if (((value ^ (wanted.residues >> 2 * index)) & 3) != 0) {
+            meter->stop_register = index;
+            return 0;
+        }
+    }
+    return 1;
+}
+
+/* Settles the block that has just run and charges the next. Returns the meter's new state. */
+static int advance(pqo_ffi_meter *meter, void *engine, uint32_t address, uint32_t bytes) {
+    pqo_ffi_block *last = meter->last;
+    if (last != NULL) {
+        uint32_t extra = address == meter->last_end ? 0 : last->taken_cycles;
+        meter->cycles += extra;
+        last->spent_cycles += extra;
+        if (!is_aligned(meter, engine, last->on_exit)) {
+            meter->stop_address = meter->last_end - last->bytes;
+            return PQO_FFI_UNALIGNED_ON_EXIT;
+        }
+    }
+
+    meter->stop_address = address;
+    if (address - meter->origin >= meter->bytes) {
+        return PQO_FFI_ESCAPED;
+    }
+    if (meter->instructions >= meter->next_tick && !meter->tick()) {
+        return PQO_FFI_HALTED;
+    }
+    pqo_ffi_block *block = &meter->blocks[(address - meter->origin) / 2];
+    if (block->bytes != bytes && !meter->price(address, bytes)) {
+        return PQO_FFI_HALTED;
+    }
+    if (!is_aligned(meter, engine, block->on_entry)) {
+        return PQO_FFI_UNALIGNED_ON_ENTRY;
+    }
+
+    meter->cycles += block->cycles;
+    meter->instructions += block->instructions;
+    block->spent_cycles += block->cycles;
+    block->spent_instructions += block->instructions;
+    meter->last = block;
+    meter->last_end = address + bytes;
+    return PQO_FFI_RUNNING;
+}
+
+void pqo_ffi_meter_hook(void *engine, uint64_t address, uint32_t bytes, void *data) {
+    pqo_ffi_meter *meter = data;
+    if (meter->state == PQO_FFI_RUNNING) {
+        meter->state = advance(meter, engine, (uint32_t)address, bytes);
+    }
+    /* Unicorn may put off a stop inside an IT block, so it is asked at each block until it does. */
+    if (meter->state != PQO_FFI_RUNNING) {
+        meter->emu_stop(engine);
+    }
+}

@@ -1,0 +1,67 @@
+"""The contents and the symbols of an ELF file."""
+
+import os
+from bisect import bisect_right
+from pathlib import Path
+from typing import NamedTuple
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from pqoffline.errors import DeviceError
+
+
+class Segment(NamedTuple):
+    load_address: int
+    run_address: int  # differs for data that the start-up code copies to RAM
+    content: bytes
+
+
+class Program:
+    def __init__(self, elf: str | os.PathLike[str]) -> None:
+        self.path = Path(elf)
+        self.segments: list[Segment] = []
+        self.symbols: dict[str, int] = {}
+        self._labels: list[tuple[int, str]] = []
+        try:
+            with self.path.open("rb") as stream:
+                self._read(ELFFile(stream))
+        except OSError as error:
+            raise DeviceError(f"cannot read {self.path}: {error.strerror}") from error
+        except ELFError as error:
+            raise DeviceError(
+                f"{self.path} is not a whole ELF file ({error}): give the linker's output"
+            ) from error
+
+    def _read(self, elf: ELFFile) -> None:
+        if elf["e_machine"] != "EM_ARM" or elf["e_type"] != "ET_EXEC":
+            raise DeviceError(f"{self.path} is not a linked Arm program: build it for a Cortex-M")
+        self.segments = [
+            Segment(segment["p_paddr"], segment["p_vaddr"], segment.data())
+            for segment in elf.iter_segments("PT_LOAD")
+            if segment["p_filesz"]
+        ]
+        table = elf.get_section_by_name(".symtab")
+        if not isinstance(table, SymbolTableSection):
+            return
+        labels: dict[int, str] = {}
+        # Local symbols come first, so a global one wins a shared name or address.
+        for symbol in table.iter_symbols():
+            kind, address = symbol["st_info"]["type"], symbol["st_value"]
+            if symbol.name[:1] in ("", "$") or kind == "STT_FILE":
+                continue
+            if symbol["st_shndx"] == "SHN_UNDEF":
+                continue
+            if kind == "STT_FUNC":
+                address &= ~1
+                labels[address] = symbol.name
+            elif symbol["st_info"]["bind"] == "STB_GLOBAL":
+                labels.setdefault(address, symbol.name)
+            self.symbols[symbol.name] = address
+        self._labels = sorted(labels.items())
+
+    def function_at(self, address: int) -> str:
+        """The nearest function or global label at or before an address, or else the address."""
+        index = bisect_right(self._labels, address, key=lambda label: label[0])
+        return self._labels[index - 1][1] if index else f"{address:#010x}"
