@@ -1,6 +1,4 @@
-/* The build puts a board's FLASH and RAM regions before this. */
-ENTRY(reset)
-
+/* The build puts a board's FLASH and RAM regions, and the entry point, before this. */
 SECTIONS
 {
     .text : {

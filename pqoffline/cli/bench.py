@@ -15,7 +15,22 @@ def bench(
             metavar="SCHEME...",
         ),
     ] = None,
-    target: Annotated[str, typer.Option(help="Where to measure.", metavar="T")] = "host",
+    target: Annotated[
+        str,
+        typer.Option(
+            help="Where to measure: host; the emulated m3, m4 or m7; or, with --port, a board's "
+            "name or file.",
+            metavar="T",
+        ),
+    ] = "host",
+    port: Annotated[
+        str | None,
+        typer.Option("--port", help="The board's serial port. It is flashed.", metavar="PORT"),
+    ] = None,
+    toolchain: Annotated[
+        str | None,
+        typer.Option(help="What builds firmware: zig (the default) or gcc.", metavar="NAME"),
+    ] = None,
     operation: Annotated[
         list[str] | None,
         typer.Option(
@@ -26,7 +41,9 @@ def bench(
     ] = None,
     runs: Annotated[
         int | None,
-        typer.Option(help="Samples of each operation: 200, or 1000 with --peers.", metavar="N"),
+        typer.Option(
+            help="Samples of each operation: 200; 10 on a device; 1000 with --peers.", metavar="N"
+        ),
     ] = None,
     message_bytes: Annotated[int, typer.Option(help="The messages' length.", metavar="N")] = 32,
     as_json: Annotated[
@@ -36,7 +53,7 @@ def bench(
         bool, typer.Option("--peers", help="Compare with PyNaCl's Ed25519 and with py-fn-dsa.")
     ] = False,
 ) -> None:
-    """Measure times and sizes, side by side."""
+    """Measure times and sizes, or cycles and memory, side by side."""
     # These load numpy and pydantic, which other commands need not wait for.
     from pqoffline.cli import tables
     from pqoffline.measure import benchmark
@@ -47,19 +64,23 @@ def bench(
     if peers:
         from pqoffline.measure.peers import RUNS, measure_peers
 
-        if schemes or operation or target != "host" or message_bytes != MESSAGE_BYTES:
+        is_on_host = target == "host" and port is None and toolchain is None
+        if schemes or operation or not is_on_host or message_bytes != MESSAGE_BYTES:
             raise InvalidOption("--peers is a fixed comparison: it takes only --runs and --json")
         records = measure_peers(RUNS if runs is None else runs)
         chosen = []
     else:
         chosen = benchmark.resolve_schemes(schemes or [])
-        count = benchmark.RUNS if runs is None else runs
-        records = benchmark.bench_records(chosen, target, None, operation, count, message_bytes)
+        records = benchmark.bench_records(
+            chosen, target, port, operation, runs, message_bytes, toolchain
+        )
 
     if as_json:
         print(to_jsonl(records), end="")
     elif peers:
         tables.print_peers(records)
+    elif "board" in records[0].provenance:
+        tables.print_device_records(records)
     else:
         tables.print_records(chosen, records)
     if warning := load_warning(records):

@@ -1,6 +1,7 @@
 """pqoffline doctor"""
 
 import platform
+import shutil
 from collections.abc import Callable
 from functools import partial
 
@@ -10,9 +11,11 @@ from pqoffline.errors import CheckFailed
 
 _LIBRARIES = ("cffi", "cryptography", "pynacl", "numpy", "scipy", "pandas", "matplotlib")
 _EXTRAS = {
+    "device": ("ziglang", "unicorn", "capstone", "pyserial", "pyelftools", "pyocd", "platformdirs"),
     "notebooks": ("ipykernel", "ipywidgets", "jupytext", "nbclient"),
     "peers": ("pqcrypto", "py-fn-dsa"),
 }
+_DEVICE_TOOLS = ("arm-none-eabi-gcc", "openocd", "qemu-system-arm")
 
 
 def doctor() -> None:
@@ -28,6 +31,9 @@ def doctor() -> None:
         "python": f"{platform.python_version()} on {platform.platform()}",
         "libraries": _versions(_LIBRARIES),
         **{f"extra {extra}": _versions(names) for extra, names in _EXTRAS.items()},
+        "optional tools": ", ".join(
+            f"{name} {'found' if shutil.which(name) else 'not found'}" for name in _DEVICE_TOOLS
+        ),
     }
     for name, value in facts.items():
         print(f"{name:<16} {value}")

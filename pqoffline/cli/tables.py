@@ -12,7 +12,7 @@ from rich.table import Column, Table
 from pqoffline.measure.ratios import Estimate
 from pqoffline.measure.records import Record
 from pqoffline.measure.units import format_value
-from pqoffline.schemes import Scheme
+from pqoffline.schemes import Scheme, registry
 
 if TYPE_CHECKING:
     from pqoffline.studies.claims import Claim
@@ -46,6 +46,31 @@ def _cells(record: Record) -> list[str]:
     quartiles = f"{low.split()[0] if low[-2:] == high[-2:] else low} to {high}"
     varies = spread.low < spread.high and record.metric != "size_bytes"
     return [median, mean, quartiles if varies else "", largest]
+
+
+def print_device_records(records: Sequence[Record]) -> None:
+    """One row an operation. Its first record is the count, and the others are its memory."""
+    counted, made = records[0].metric, records[0].provenance
+    rows: dict[str, dict[str, list[Record]]] = {}
+    for record in records:
+        scheme = str(registry.scheme(record.scheme, **record.options))
+        rows.setdefault(scheme, {}).setdefault(record.operation, []).append(record)
+    table = _table(
+        "operation", f">median {counted}", ">mean", ">maximum", ">RAM", ">stack", ">code"
+    )
+    for scheme, operations in rows.items():
+        table.add_section()
+        table.add_row(scheme, style="bold")
+        for operation, (count, *memory) in operations.items():
+            counts = (count.median, count.mean, max(count.samples))
+            figures = (*counts, *(max(record.samples) for record in memory))
+            table.add_row(f"  {operation}", *(f"{figure:,.0f}" for figure in figures))
+    notes = ["Memory is the most seen, in bytes. RAM has the key, the buffers and the stack."]
+    if counted == "cycles":
+        notes.append(
+            f"The clock is {made['clock_hz']:,} Hz, with {made['wait_states']} wait states."
+        )
+    _print(table, *notes, _conditions(records))
 
 
 def print_peers(records: Sequence[Record]) -> None:

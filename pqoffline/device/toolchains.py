@@ -158,9 +158,10 @@ def link(
     *,
     keep: Sequence[str] | None = (),
     startup: bool = True,
-    symbols: Mapping[str, int] | None = None,
+    entry: str = "reset",
 ) -> Path:
-    """Link for the board's memory. `symbols` are defined with those values as their addresses."""
+    """Link for the board's memory. Any other entry makes a program that is only to be weighed."""
+    startup = startup and entry == "reset"
     runtime = [*RUNTIME.glob("*.S"), *([RUNTIME / "startup.c"] if startup else [])]
     objects = [*objects, *compile_objects(sorted(runtime), tools)]
     script = "\n".join(
@@ -170,7 +171,7 @@ def link(
             f"    RAM (rw) : ORIGIN = {board.ram.origin}, LENGTH = {board.ram.size_bytes}",
             "}",
             *(f"EXTERN({name})" for name in keep or ()),
-            *(f"{name} = {value};" for name, value in (symbols or {}).items()),
+            f"ENTRY({entry})",
             (RUNTIME / "sections.ld").read_text(encoding="utf-8-sig"),
         ]
     )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from pqoffline.errors import InvalidOption
 from pqoffline.measure.points import MESSAGE_BYTES, OPERATIONS, Point
 from pqoffline.measure.records import Record
-from pqoffline.measure.targets import open_target
+from pqoffline.measure.targets import TARGETS, open_target
 from pqoffline.schemes import Scheme, scheme
 from pqoffline.schemes.options import nearest, whole_number
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 RUNS = 200
+# A count of cycles has no noise, and a device takes seconds to generate a key.
+DEVICE_RUNS = 10
 # A turn holds all of its messages in memory.
 MAX_MESSAGE_BYTES = 1 << 24
 
@@ -24,18 +26,21 @@ def bench(
     target: str = "host",
     port: str | None = None,
     operations: str | Iterable[str] | None = None,
-    runs: int = RUNS,
+    runs: int | None = None,
     message_bytes: int = MESSAGE_BYTES,
+    toolchain: str | None = None,
 ) -> "pd.DataFrame":
     """Measure schemes side by side, and return the records as a DataFrame.
 
     A scheme is an object, or a name with any options, as in "lazy-falcon-512:arithmetic=native".
-    By default each is measured in every operation that it has, `runs` times.
+    By default each is measured in every operation that it has, 200 times on the host and 10
+    on a device. A target is "host", the emulated "m3", "m4" or "m7", or a board with its `port`.
     """
     from pqoffline.measure.frames import to_frame  # pandas is slow to import
 
     chosen = resolve_schemes(schemes)
-    return to_frame(bench_records(chosen, target, port, operations, runs, message_bytes))
+    records = bench_records(chosen, target, port, operations, runs, message_bytes, toolchain)
+    return to_frame(records)
 
 
 def resolve_schemes(schemes: str | Scheme | Iterable[str | Scheme]) -> list[Scheme]:
@@ -52,9 +57,12 @@ def bench_records(
     target: str,
     port: str | None,
     operations: str | Iterable[str] | None,
-    runs: int,
+    runs: int | None,
     message_bytes: int,
+    toolchain: str | None = None,
 ) -> list[Record]:
+    if runs is None:
+        runs = RUNS if target in TARGETS else DEVICE_RUNS
     check_runs(runs)
     if whole_number(message_bytes) is None or message_bytes > MAX_MESSAGE_BYTES:
         raise InvalidOption(f"a message has 0 to {MAX_MESSAGE_BYTES} bytes, not {message_bytes!r}")
@@ -62,7 +70,7 @@ def bench_records(
     for name in wanted:
         if name not in OPERATIONS:
             raise InvalidOption(f"unknown operation {name!r}: {suggest(name, OPERATIONS)}")
-    with open_target(target, port) as machine:
+    with open_target(target, port, toolchain) as machine:
         points = [
             Point(each, operation, int(message_bytes))
             for each in schemes

@@ -26,8 +26,7 @@ class Host:
         _core.check_build_is_current()
 
     def operations(self, scheme: Scheme) -> list[str]:
-        present = {*Workload(scheme, 0).samplers(), *inner_samplers(scheme)}
-        return [name for name in OPERATIONS if name in present]
+        return scheme_operations(scheme)
 
     def measure(self, points: Sequence[Point], runs: int) -> list[Record]:
         provenance = host_provenance()
@@ -43,6 +42,11 @@ class Host:
             )
             for point in points
         ]
+
+
+def scheme_operations(scheme: Scheme) -> list[str]:
+    present = {*Workload(scheme, 0).samplers(), *inner_samplers(scheme)}
+    return [name for name in OPERATIONS if name in present]
 
 
 def sampler_for(point: Point) -> Sampler:

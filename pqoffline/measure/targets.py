@@ -1,8 +1,11 @@
-"""The targets, by name."""
+"""The targets, by name. Every board is one too, by its name or its file."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 
+from pqoffline.device import require_extra
+from pqoffline.device.boards import board_names, load_board
 from pqoffline.errors import InvalidOption
 from pqoffline.measure.host import Host
 from pqoffline.measure.points import Target
@@ -20,10 +23,22 @@ TARGETS: dict[str, Callable[[str | None], AbstractContextManager[Target]]] = {"h
 
 
 def check_target(name: str) -> None:
-    if name not in TARGETS:
-        raise InvalidOption(f"unknown target {name!r}: choose from {', '.join(TARGETS)}")
+    known = [*TARGETS, *board_names()]
+    if name not in known and not (Path(name).is_file() or Path(name, "board.toml").is_file()):
+        raise InvalidOption(
+            f"unknown target {name!r}: choose from {', '.join(known)}, or give a board file"
+        )
 
 
-def open_target(name: str, port: str | None = None) -> AbstractContextManager[Target]:
+def open_target(
+    name: str, port: str | None = None, toolchain: str | None = None
+) -> AbstractContextManager[Target]:
     check_target(name)
-    return TARGETS[name](port)
+    if name in TARGETS:
+        if toolchain is not None:
+            raise InvalidOption(f"the target {name!r} builds no firmware: leave the toolchain out")
+        return TARGETS[name](port)
+    require_extra()
+    from pqoffline.measure.device import DeviceTarget  # needs the extra
+
+    return nullcontext(DeviceTarget(load_board(name), port, toolchain or "zig"))

@@ -5,9 +5,4 @@ static pqo_real_kernels native(void) {
                               PQO_DISPATCH(pqo_tree_walk_native)};
 }
 
-static pqo_real_kernels emulated(void) {
-    return (pqo_real_kernels){&pqo_fft_emulated, pqo_tree_build_emulated, pqo_tree_walk_emulated};
-}
-
 const pqo_arithmetic pqo_arithmetic_native = {native};
-const pqo_arithmetic pqo_arithmetic_emulated = {emulated};

@@ -1,0 +1,185 @@
+"""The targets that run firmware: the emulated cores and the boards."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from pqoffline.device.boards import Board
+from pqoffline.device.driver import Device, Result, check_message_bytes
+from pqoffline.device.images import Image, build_image, scheme_on
+from pqoffline.device.session import check_port, open_device
+from pqoffline.errors import DeviceError, InvalidSignature
+from pqoffline.measure.host import SIZES, WITHOUT_MESSAGE, scheme_operations
+from pqoffline.measure.points import Point
+from pqoffline.measure.progress import show_progress
+from pqoffline.measure.provenance import host_provenance
+from pqoffline.measure.records import Record
+from pqoffline.schemes import PrivateKey, Scheme
+from pqoffline.testing import private_key_bytes
+
+
+class DeviceTarget:
+    """A failure of the device is raised, since every later point would share it."""
+
+    def __init__(self, board: Board, port: str | None, toolchain: str = "zig") -> None:
+        check_port(board, port)
+        self.name = board.name
+        self.board = board
+        self.port = port
+        self.toolchain = toolchain
+
+    def operations(self, scheme: Scheme) -> list[str]:
+        present = scheme_operations(scheme_on(self.board, scheme))
+        return [name for name in present if name not in SIZES]
+
+    def measure(self, points: Sequence[Point], runs: int) -> list[Record]:
+        """Points that the board runs alike, such as Falcon's two arithmetics on an M4, are one."""
+        by_scheme: dict[Scheme, list[Point]] = {}
+        for point in dict.fromkeys(
+            Point(scheme_on(self.board, p.scheme), p.operation, p.message_bytes) for p in points
+        ):
+            check_message_bytes(point.message_bytes)
+            by_scheme.setdefault(point.scheme, []).append(point)
+        for scheme in by_scheme:  # an image that does not fit should not wait for the others' runs
+            build_image(self.board, scheme, self.toolchain)
+        records = []
+        for scheme, own in by_scheme.items():
+            with open_device(self.board, self.port, scheme, toolchain=self.toolchain) as device:
+                workload = _Workload(device)
+                for point in show_progress(own, f"Running {scheme} on {self.name}"):
+                    samples = [workload.sample(point) for _ in range(runs)]
+                    records += _records(point, samples, device.image)
+        return records
+
+
+def device_provenance(image: Image) -> dict[str, JsonValue]:
+    board = image.board
+    libraries = ("pyserial", "unicorn", "capstone") if board.emulated else ("pyserial",)
+    return host_provenance(*libraries) | {
+        "compiler": image.compiler,
+        "flags": image.flags,
+        "backend": "armv7m",
+        "cpu": board.title or board.name,
+        "board": board.name,
+        "core": board.core,
+        "clock_hz": board.clock_hz,
+        "wait_states": board.wait_states,
+        "image": image.id,
+        "security": image.scheme.security.status,
+    }
+
+
+@dataclass(frozen=True)
+class _Sample:
+    count: int
+    stack_bytes: int
+    ram_bytes: int
+
+    @classmethod
+    def mean_of(cls, results: Sequence[Result]) -> "_Sample":
+        """The mean count, and the most memory."""
+        return cls(
+            round(sum(result.cycles for result in results) / len(results)),
+            max(result.stack_bytes for result in results),
+            max(result.stack_bytes + result.data_bytes for result in results),
+        )
+
+
+class _Workload:
+    """Brings the device to the start of each sample, and checks every signature that it makes.
+
+    Keys that are not being timed, and signatures to verify, come from the host, which is quicker.
+    """
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._scheme = device.scheme
+        self._public_key = b""  # of the key that the device signs with
+        self._host_key: PrivateKey = self._scheme.generate()
+
+    def sample(self, point: Point) -> _Sample:
+        # As on the host, offline work is spread over the life of a short-term key.
+        spans_key = point.operation in ("offline", "sign")
+        count = self._device.signatures_per_round if spans_key else 1
+        results = [
+            self._run(point.operation, os.urandom(point.message_bytes)) for _ in range(count)
+        ]
+        return _Sample.mean_of(results)
+
+    def _run(self, operation: str, message: bytes) -> Result:
+        device = self._device
+        if operation == "keygen":
+            result = device.generate()
+            self._public_key = result.output
+            return result
+        if operation.startswith("verify"):
+            return self._verify(operation, message)
+        if operation == "sign_unprepared":
+            self._public_key = self._host_key.public_key().to_bytes()
+            return self._sign(operation, message, self._host_key.to_bytes())
+        if not device.has_key or (self._scheme.budget is not None and not device.remaining):
+            encoded = private_key_bytes(self._scheme.generate())
+            self._public_key = device.load_private_key(encoded).output
+        if "_inner" in operation:
+            return device.run(operation, message)
+        if operation == "sign" or not self._scheme.has_offline_phase:
+            return self._sign(operation, message)
+        offline, online = device.precompute(), self._sign("online", message)
+        return offline if operation == "offline" else online
+
+    def _sign(self, operation: str, message: bytes, key: bytes = b"") -> Result:
+        result = self._device.run(operation, message, key=key)
+        with _blaming_device("made a signature that does not verify"):
+            self._scheme.load_public_key(self._public_key).verify(result.output, message)
+        return result
+
+    def _verify(self, operation: str, message: bytes) -> Result:
+        if self._host_key.remaining == 0:
+            self._host_key = self._scheme.generate()
+        key, signature = self._host_key.public_key().to_bytes(), self._host_key.sign(message)
+        with _blaming_device("rejected a valid signature"):
+            if operation == "verify_unprepared":
+                return self._device.run(operation, message, key=key, signature=signature)
+            self._device.load_public_key(key)
+            return self._device.run(operation, message, signature=signature)
+
+
+@contextmanager
+def _blaming_device(symptom: str) -> Iterator[None]:
+    try:
+        yield
+    except InvalidSignature as error:
+        raise DeviceError(
+            f"the device {symptom}, so its figures are void: check its clock, power and toolchain"
+        ) from error
+
+
+def _records(point: Point, samples: Sequence[_Sample], image: Image) -> list[Record]:
+    board, static_bytes = image.board, image.core_static_bytes()
+    counted = "instructions" if board.emulated and board.core == "m7" else "cycles"
+    metrics = {
+        counted: [sample.count for sample in samples],
+        "ram_bytes": [sample.ram_bytes + static_bytes for sample in samples],
+        "stack_bytes": [sample.stack_bytes for sample in samples],
+        "code_bytes": [image.code_bytes(point.operation)],
+    }
+    has_message = "_inner" not in point.operation and point.operation not in WITHOUT_MESSAGE
+    provenance = device_provenance(image)
+    return [
+        Record.of(
+            values,
+            scheme=point.scheme.name,
+            options=dict(point.scheme.options),
+            parameters={"message_bytes": point.message_bytes} if has_message else {},
+            implementation=point.scheme.implementation,
+            target=board.name,
+            operation=point.operation,
+            metric=metric,
+            basis="modelled" if board.emulated else "measured",
+            provenance=provenance,
+        )
+        for metric, values in metrics.items()
+    ]
