@@ -1,11 +1,31 @@
 """pqoffline board"""
 
 import json
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from pqoffline.errors import CheckFailed, InvalidOption
+
+if TYPE_CHECKING:
+    from pqoffline.device.images import Image
+
 board = typer.Typer(help="Build, flash and check Cortex-M firmware.", rich_markup_mode=None)
+
+_DEFAULT_SCHEME = "lazy-falcon-512"
+_Board = Annotated[
+    str, typer.Argument(help="A name from `board list`, or a board file.", metavar="BOARD")
+]
+_Scheme = Annotated[str, typer.Argument(help="The scheme that the image holds.", metavar="SCHEME")]
+_Toolchain = Annotated[str, typer.Option(help="zig or gcc.", metavar="NAME")]
+_Flasher = Annotated[
+    str | None,
+    typer.Option(help="pyocd, openocd, or none if the board holds the image.", metavar="NAME"),
+]
+_Probe = Annotated[
+    str | None, typer.Option(help="The debug probe's serial number.", metavar="SERIAL")
+]
 
 
 @board.command("list")
@@ -32,3 +52,88 @@ def list_boards(
             print(f"  {each.wait_states} flash wait states; {each.baud} baud, 8N1")
             for signal, place in each.wiring.items():
                 print(f"  {signal}: {place}")
+
+
+@board.command()
+def build(
+    target: _Board,
+    scheme: _Scheme = _DEFAULT_SCHEME,
+    toolchain: _Toolchain = "zig",
+    out: Annotated[
+        Path | None, typer.Option(help="Copy the image to a new .elf or .bin file.", metavar="FILE")
+    ] = None,
+) -> None:
+    """Build an image, and print its sizes and its path."""
+    from pqoffline.device.flashing import flash_contents
+    from pqoffline.device.images import build_image
+
+    if out is not None and out.suffix.lower() not in (".elf", ".bin"):
+        raise InvalidOption(f"{out} has no known format: end its name with .elf or .bin")
+    image = build_image(target, scheme, toolchain)
+    if out is not None:
+        is_elf = out.suffix.lower() == ".elf"
+        contents = image.elf.read_bytes() if is_elf else flash_contents(image.elf, image.board)
+        with out.open("xb") as file:
+            file.write(contents)
+    _describe(image)
+    print(f"  file: {out or image.elf}")
+
+
+@board.command()
+def flash(
+    target: _Board,
+    scheme: _Scheme = _DEFAULT_SCHEME,
+    toolchain: _Toolchain = "zig",
+    flasher: _Flasher = None,
+    probe: _Probe = None,
+) -> None:
+    """Build an image, write it over the board's program, and start it."""
+    from pqoffline.device import flashing
+    from pqoffline.device.boards import load_board
+    from pqoffline.device.images import build_image
+
+    chosen = load_board(target)
+    flasher = flashing.choose_flasher(chosen, flasher)
+    if flasher == "none":
+        raise InvalidOption("the flasher none writes nothing: choose pyocd or openocd")
+    image = build_image(chosen, scheme, toolchain)
+    flashing.flash(image, chosen, flasher, probe)
+    _describe(image)
+    print(f"  written by {flasher}")
+
+
+@board.command()
+def check(
+    target: _Board,
+    scheme: _Scheme = _DEFAULT_SCHEME,
+    port: Annotated[
+        str | None, typer.Option("--port", help="A real board's serial port.", metavar="PORT")
+    ] = None,
+    toolchain: _Toolchain = "zig",
+    flasher: _Flasher = None,
+    probe: _Probe = None,
+) -> None:
+    """Flash a board or start an emulated one, and test its link, counter and marker."""
+    from pqoffline.device.checks import run_checks
+    from pqoffline.device.session import open_device
+
+    failures = []
+    with open_device(
+        target, port, scheme, toolchain=toolchain, flasher=flasher, probe=probe
+    ) as device:
+        for each in run_checks(device):
+            print(f"{each.verdict:<7} {each.name}: {each.detail}", flush=True)
+            if each.verdict == "FAILED":
+                failures.append(each)
+    if failures:
+        raise CheckFailed(f"the {failures[0].name} failed its check: {failures[0].detail}")
+
+
+def _describe(image: "Image") -> None:
+    flash_bytes, ram_bytes = image.board.flash.size_bytes, image.board.ram.size_bytes
+    print(image.identity)
+    print(f"  compiler: {image.compiler}")
+    print(f"  flash: {image.flash_bytes:,} of {flash_bytes:,} bytes")
+    print(f"  RAM without the stack: {image.static_ram_bytes:,} of {ram_bytes:,} bytes")
+    if image.scheme.security.status != "standard":
+        typer.echo(f"{image.scheme} is {image.scheme.security}", err=True)

@@ -12,10 +12,10 @@ import sys
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Protocol
 
 from pqoffline.device import require_extra
 from pqoffline.device.boards import Board
+from pqoffline.device.images import Image
 from pqoffline.device.toolchains import DoesNotFit
 from pqoffline.errors import DeviceError, InvalidOption
 
@@ -30,13 +30,8 @@ _CHATTER = re.compile(
 )
 
 
-class Program(Protocol):
-    @property
-    def elf(self) -> Path: ...
-
-
 def flash(
-    image: Program,
+    image: Image,
     board: Board,
     flasher: str | None = None,
     probe: str | None = None,
@@ -48,8 +43,6 @@ def flash(
     `flasher` and `probe` (a serial number) default to PQOFFLINE_FLASHER and PQOFFLINE_PROBE. The
     flasher "none" is for a board that holds the image already.
     """
-    if board.emulated:
-        raise InvalidOption(f"{board.name} is emulated, and needs no flashing: name a real board")
     flasher = choose_flasher(board, flasher)
     probe = probe or os.environ.get("PQOFFLINE_PROBE")
     # To pyOCD, a colon would name a plug-in, one of which connects to a server.
@@ -90,6 +83,8 @@ def flash(
 
 def choose_flasher(board: Board, flasher: str | None = None) -> str:
     """The one asked for, or else the first that the board file describes."""
+    if board.emulated:
+        raise InvalidOption(f"{board.name} is emulated, and needs no flashing: name a real board")
     described = {"pyocd": board.flasher.pyocd_target, "openocd": board.flasher.openocd_scripts}
     default = next((name for name, facts in described.items() if facts), "pyocd")
     flasher = (flasher or os.environ.get("PQOFFLINE_FLASHER") or default).lower()
