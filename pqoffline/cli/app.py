@@ -11,6 +11,7 @@ from pqoffline.cli.doctor import doctor
 from pqoffline.cli.kat import kat
 from pqoffline.cli.reproduce import reproduce
 from pqoffline.cli.schemes import schemes
+from pqoffline.cli.trace import trace
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(reproduce)
@@ -19,6 +20,7 @@ app.add_typer(board, name="board")
 app.command()(kat)
 app.command()(schemes)
 app.command()(doctor)
+board.command()(trace)
 
 
 @app.callback(invoke_without_command=True)

@@ -3,7 +3,7 @@
 import io
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from rich import box
 from rich.console import Console
@@ -97,6 +97,23 @@ def print_peers(records: Sequence[Record]) -> None:
         "peer's, as a median over interleaved rounds. Its goal is the most it should be.",
         _conditions(records),
     )
+
+
+def print_energy(records: Sequence[Record], notes: Sequence[str]) -> None:
+    """Means, since energies add up: under oo-, one offline phase in several makes a new key."""
+    table = _table("phase", ">runs", ">mean time", ">mean gross", ">mean net")
+    means = {(r.operation, r.parameters["energy"]): r.mean for r in records}
+    for record in records:
+        if record.parameters["energy"] == "gross":
+            seconds = cast(list[float], record.provenance["seconds"])
+            joules = (means.get((record.operation, kind)) for kind in ("gross", "net"))
+            table.add_row(
+                record.operation,
+                str(len(seconds)),
+                format_value(sum(seconds) / len(seconds) * 1e9, "time_ns"),
+                *("" if each is None else format_value(each, record.metric) for each in joules),
+            )
+    _print(table, *notes)
 
 
 def print_claims(summary: str, claims: Sequence["Claim"]) -> None:

@@ -12,7 +12,16 @@ def significant(value: float, digits: int = 3) -> str:
     return f"{round(value, decimals):,.{max(decimals, 0)}f}"
 
 
+def format_joules(joules: float) -> str:
+    units = ((1.0, "J"), (1e-3, "mJ"), (1e-6, "µJ"))
+    rounded = abs(float(f"{joules:.2e}"))
+    size, unit = next((each for each in units if rounded >= each[0]), (1e-9, "nJ"))
+    return f"{significant(joules / size)} {unit}"
+
+
 def format_value(value: float, metric: str) -> str:
+    if metric == "energy_joules":
+        return format_joules(value)
     if metric == "time_ns":
         if round(value, -3) >= 1e6:
             return f"{significant(value / 1e6)} ms"

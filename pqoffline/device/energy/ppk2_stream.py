@@ -1,0 +1,104 @@
+"""Decodes what a Nordic Power Profiler Kit II sends: its calibration, and its samples.
+
+A sample is a little-endian word: the converter's reading in bits 0-13, the range in 14-16, a
+counter in 18-23 and the logic inputs D0 to D7 in 24-31.
+"""
+
+import math
+import re
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.signal import lfilter
+
+from pqoffline.device.energy.trace import Floats, Trace, open_gaps
+from pqoffline.errors import DeviceError
+
+SAMPLES_PER_SECOND = 100_000
+WORD_BYTES = 4
+MAX_AMPERES = 1.0
+
+_RANGES = 5
+_VOLTS_PER_COUNT = 1.8 / 163840
+# What Nordic's app uses, by range, for a coefficient that is missing, zero or not a number.
+_NOMINAL = {
+    "R": (1031.64, 101.65, 10.15, 0.94, 0.043),
+    **dict.fromkeys(("GS", "GI", "UG"), (1.0,) * _RANGES),
+    **dict.fromkeys(("O", "S", "I"), (0.0,) * _RANGES),
+}
+
+
+def parse_metadata(text: str) -> dict[str, float]:
+    """The finite numbers of the `Key: value` lines, by upper-case key."""
+    lines = re.findall(r"([A-Za-z]+\d?): *(-?\d+\.?\d*(?:[eE][-+]?\d+)?)\s*$", text, re.M)
+    return {key.upper(): float(value) for key, value in lines if math.isfinite(float(value))}
+
+
+def decode(stream: bytes, metadata: Mapping[str, float], volts: float, channel: int) -> Trace:
+    """The trace in a whole stream, with logic input `channel` as its marker."""
+    words = np.frombuffer(stream, "<u4", len(stream) // WORD_BYTES)
+    ranges = (words >> 14 & 7).astype(np.uint8)
+    known = ranges < _RANGES
+    if not known.any():
+        raise DeviceError("the PPK2 sent no valid sample: unplug it, plug it in and try again")
+    amperes = np.full(len(words), np.nan, np.float32)
+    table = _currents(metadata, volts)
+    amperes[known] = _settle(table[words[known] & 0x1FFFF], ranges[known])
+    amperes[np.abs(amperes) > MAX_AMPERES] = np.nan
+
+    skipped = (np.diff((words >> 18).astype(np.uint8)) - np.uint8(1)) & np.uint8(63)
+    seconds = np.ones(len(words) + 1)
+    seconds[0] = 0
+    seconds[1:-1] += skipped
+    np.cumsum(seconds, out=seconds)
+    seconds /= SAMPLES_PER_SECOND
+    facts = {
+        "source": "ppk2",
+        "sample_hz": SAMPLES_PER_SECOND,
+        "volts": volts,
+        "marker": f"D{channel}",
+        "calibration": dict(metadata),
+        "lost_samples": int(skipped.sum()),
+        "impossible_samples": int(np.isnan(amperes).sum()),
+    }
+    level = words >> (24 + channel) & 1 == 1
+    seconds, current, marker = open_gaps(
+        seconds, np.flatnonzero(skipped), 1 / SAMPLES_PER_SECOND, amperes, level
+    )
+    raw = np.frombuffer(stream, np.uint8)
+    return Trace(seconds, current, np.array([volts]), marker, "measured", facts, raw)
+
+
+def _currents(metadata: Mapping[str, float], volts: float) -> Floats:
+    """The amperes that each value of a word's low 17 bits stands for."""
+    c = {
+        name: np.array([[metadata.get(f"{name}{i}") or value] for i, value in enumerate(values)])
+        for name, values in _NOMINAL.items()
+    }
+    x = (4 * np.arange(1 << 14) - c["O"]) * _VOLTS_PER_COUNT / c["R"]
+    table: Floats = c["UG"] * (x * (c["GS"] * x + c["GI"]) + c["S"] * volts + c["I"])
+    return table.ravel()
+
+
+def _settle(amperes: Floats, ranges: NDArray[np.uint8]) -> Floats:
+    """Replace the three readings after a change of range by a moving average, as Nordic's app does.
+
+    Switching the shunt makes a spike that the board never drew. It is worst in the top range,
+    which takes a slower average and keeps its first two readings out of both.
+    """
+    changes = np.flatnonzero(ranges[1:] != ranges[:-1]) + 1
+    if not len(changes):
+        return amperes
+    age = np.full(len(ranges) + 2, 3, np.uint8)
+    for samples in (2, 1, 0):
+        age[changes + samples] = samples
+    age = age[:-2]
+    top = ranges == _RANGES - 1
+    left_out = top & (age < 2)
+    kept, skips = amperes[~left_out], np.flatnonzero(left_out)
+    for weight, chosen in ((0.18, ~top), (0.06, top)):
+        average, _ = lfilter([weight], [1, weight - 1], kept, zi=[(1 - weight) * kept[0]])
+        places = np.flatnonzero(chosen & (age < 3))
+        amperes[places] = average[places - np.searchsorted(skips, places, side="right")]
+    return amperes

@@ -1,0 +1,52 @@
+"""The units that recorders write and users type."""
+
+import math
+import re
+from typing import NamedTuple
+
+from pqoffline.errors import InvalidOption
+
+
+class Unit(NamedTuple):
+    base: str  # "s", "A" or "V"
+    factor: float
+
+
+_BASES = {
+    "s": ("s", "sec", "second", "seconds"),
+    "A": ("a", "amp", "amps", "ampere", "amperes"),
+    "V": ("v", "volt", "volts"),
+}
+# Case is ignored, as no trace is in megaseconds. Casefolding makes the micro sign a Greek mu.
+_PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "\N{GREEK SMALL LETTER MU}": 1e-6, "n": 1e-9}
+_UNITS = {
+    prefix + spelling: Unit(base, factor)
+    for base, spellings in _BASES.items()
+    for spelling in spellings
+    for prefix, factor in _PREFIXES.items()
+}
+
+
+def find_unit(text: str) -> Unit | None:
+    return _UNITS.get(text.strip(" ()[]").casefold())
+
+
+def split_heading(heading: str) -> tuple[str, Unit | None]:
+    """The name and unit of `Current(uA)`, `current [mA]`, `time_s`, `I / A` or `CH1 in V`."""
+    heading = " ".join(heading.casefold().lstrip("#% ").split())
+    match = re.fullmatch(r"(.+?) ?(?:[(\[] ?(\w+) ?[)\]]|(?:_|/ ?| in )([^\W_]+))", heading)
+    # `channel_a` is a channel, but `current_a` has a unit.
+    if match and not (match[3] == "a" and match[1] not in ("current", "i")):
+        unit = find_unit(match[2] or match[3])
+        if unit is not None:
+            return match[1], unit
+    return heading, None
+
+
+def parse_quantity(text: str, base: str) -> float:
+    """A number with its unit, such as 12.5ms, in the base unit."""
+    match = re.fullmatch(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(\D+)", text)
+    unit = find_unit(match[2]) if match else None
+    if match is None or unit is None or unit.base != base or math.isinf(float(match[1])):
+        raise InvalidOption(f"write {text!r} with a decimal point and a unit, as in 12.5m{base}")
+    return float(match[1]) * unit.factor
