@@ -5,6 +5,10 @@
 
 #include "common/secret.h"
 
+#if defined(__ARM_ARCH_7M__) && !defined(PQO_SHORT_MULTIPLY_ONLY)
+#define PQO_SHORT_MULTIPLY_ONLY
+#endif
+
 #ifdef PQO_SHORT_MULTIPLY_ONLY
 
 /* The Cortex-M3's long multiplications finish early on small operands. */

@@ -1,4 +1,7 @@
-"""Generators of the C core's tables. Each module has `files()`: path in the checkout to C text."""
+"""Generators of the C core's tables and unrolled assembly.
+
+Each module has `files()`: path in the checkout to text.
+"""
 
 import importlib
 import pkgutil
@@ -27,7 +30,7 @@ def generated_files() -> dict[str, str]:
         if module.name != "__main__":
             files.update(importlib.import_module(f"{__name__}.{module.name}").files())
     return {
-        name: subprocess.check_output(
+        name: text if name.endswith('.S') else subprocess.check_output(
             [clang_format, f"--assume-filename={ROOT / name}"], input=text, text=True
         )
         for name, text in files.items()

@@ -9,9 +9,22 @@ def _centred(value: int, modulus: int) -> int:
     return (value + modulus // 2) % modulus - modulus // 2
 
 
-def _ring(name: str, p: int) -> str:
+def _roots(p: int) -> list[int]:
     root = next(w for w in range(2, p) if pow(w, 1024, p) == p - 1)
-    roots = [_centred(pow(root, reverse_bits(i, 10), p) << 16, p) for i in range(1024)]
+    return [pow(root, reverse_bits(i, 10), p) for i in range(1024)]
+
+
+def _fractions(name: str, p: int, logn: int) -> str:
+    """For each group of three layers: its seven roots and 1, as 32-bit fractions of p."""
+    roots, first = _roots(p), 2 ** (logn - 9)
+    groups = [k for scale in (1, 8, 64) for k in range(first * scale, 2 * first * scale)]
+    indices = [i for k in groups for i in (k, 2 * k, 2 * k + 1, *range(4 * k, 4 * k + 4), 0)]
+    words = [f"0x{((roots[i] << 32) + p // 2) // p:X}" for i in [*indices, 1]]
+    return f"\nconst uint32_t pqo_fractions_{name}_{logn}[] = {initialiser(words)};\n"
+
+
+def _ring(name: str, p: int) -> str:
+    roots = [_centred(root << 16, p) for root in _roots(p)]
     fields = [
         f".p = {p}",
         f".p_inverse = {_centred(pow(p, -1, 2**16), 2**16)}",
@@ -27,4 +40,8 @@ def _ring(name: str, p: int) -> str:
 
 def files() -> dict[str, str]:
     rings = "".join(_ring(name, p) for name, p in PRIMES.items())
-    return {"csrc/ring/tables.c": f'{BANNER}#include "ring/ring.h"\n{rings}'}
+    fractions = "".join(_fractions(name, p, logn) for name, p in PRIMES.items() for logn in (9, 10))
+    return {
+        "csrc/ring/tables.c": f'{BANNER}#include "ring/ring.h"\n{rings}',
+        "csrc/arch/armv7m/ntt_tables.c": f'{BANNER}#include "arch/armv7m/ntt.h"\n{fractions}',
+    }
