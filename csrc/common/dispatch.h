@@ -15,14 +15,15 @@ extern int pqo_backend_in_use;
 #define PQO_KERNEL(result, name, parameters)                                                       \
     result name##_portable parameters;                                                             \
     result name##_avx2 parameters
-#define PQO_DISPATCH(name) (*(pqo_backend_in_use == PQO_BACKEND_AVX2 ? &name##_avx2 : &name##_portable))
+#define PQO_DISPATCH(name)                                                                         \
+    (*(pqo_backend_in_use == PQO_BACKEND_AVX2 ? &name##_avx2 : &name##_portable))
 
 #elif defined(__ARM_ARCH_7M__) || defined(__ARM_ARCH_7EM__)
 
 #include "arch/armv7m/kernels.h"
 
-#define PQO_KERNEL(result, name, parameters) \
-    result name##_portable parameters; \
+#define PQO_KERNEL(result, name, parameters)                                                       \
+    result name##_portable parameters;                                                             \
     result name##_armv7m parameters
 /* A replaced kernel's macro has a comma, which moves its second half into second place. */
 #define PQO_SECOND(first, second, ...) second

@@ -1,5 +1,6 @@
 #include "fft/real_emulated.h"
 
+#include "falcon/arithmetic.h"
 #include "falcon/leaf_portable.h"
 
 /* In fixed point, as the specification has it: far cheaper than emulated products and sums. */
@@ -17,3 +18,9 @@ static inline uint64_t acceptance_threshold(real x, real scale) {
 
 #define TREE_WALK pqo_tree_walk_emulated
 #include "falcon/walk.h"
+
+static pqo_real_kernels kernels(void) {
+    return (pqo_real_kernels){&pqo_fft_emulated, pqo_tree_build_emulated, pqo_tree_walk_emulated};
+}
+
+const pqo_arithmetic pqo_arithmetic_emulated = {kernels};

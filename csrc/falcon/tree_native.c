@@ -1,5 +1,6 @@
 #include "fft/real_native.h"
 
+#include "falcon/arithmetic.h"
 #include "falcon/leaf_portable.h"
 
 /* The specification's polynomial in Estrin's order, which keeps the chain of operations short. */
@@ -20,3 +21,10 @@ static inline uint64_t acceptance_threshold(real x, real scale) {
 
 #define TREE_WALK pqo_tree_walk_native_portable
 #include "falcon/walk.h"
+
+static pqo_real_kernels kernels(void) {
+    return (pqo_real_kernels){&PQO_DISPATCH(pqo_fft_native), pqo_tree_build_native,
+                              PQO_DISPATCH(pqo_tree_walk_native)};
+}
+
+const pqo_arithmetic pqo_arithmetic_native = {kernels};

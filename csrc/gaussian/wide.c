@@ -7,14 +7,25 @@
 
 #define BASE_SIGMA_Q16 119275 /* 1.82: the margin keeps a rounded exponent from going negative */
 
+/* Bit by bit, so that a small core needs no library for it. sigma is public. */
+static uint64_t divide_by_sigma(uint64_t dividend, uint32_t sigma) {
+    uint64_t quotient = 0;
+    uint32_t rest = 0;
+    for (int bit = 0; bit < 64 + 16; bit++, dividend <<= 1) {
+        rest = rest << 1 | (uint32_t)(dividend >> 63);
+        quotient = quotient << 1 | (rest >= sigma);
+        rest -= rest >= sigma ? sigma : 0;
+    }
+    return quotient;
+}
+
 void pqo_gaussian_sample_wide(int16_t *out, size_t count, uint32_t sigma, pqo_chacha20 *generator) {
     unsigned stretch = 0;
     while ((uint32_t)BASE_SIGMA_Q16 << stretch < sigma) {
         stretch++;
     }
     /* (|z| slope)^2 is z^2 / (2 sigma^2) in base 2. |z| slope stays below 18, in Q59. */
-    const uint64_t slope =
-        (PQO_ROOT_HALF_LOG2_E_Q59 / sigma << 16) + (PQO_ROOT_HALF_LOG2_E_Q59 % sigma << 16) / sigma;
+    const uint64_t slope = divide_by_sigma(PQO_ROOT_HALF_LOG2_E_Q59, sigma);
 
     pqo_trials trials;
     uint32_t accepted[PQO_TRIALS];

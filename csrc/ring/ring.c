@@ -11,7 +11,9 @@ void pqo_ring_forward_small(int16_t *out, const int8_t *a, unsigned logn, const 
     PQO_DISPATCH(pqo_ring_forward)(out, logn, ring);
 }
 
-int16_t pqo_ring_public_quotient(int32_t dividend, int32_t divisor, const pqo_ring *ring) {
+/* Never inlined, so that a scan of the machine code can tell its divisions from any others. */
+__attribute__((noinline)) int16_t pqo_ring_public_quotient(int32_t dividend, int32_t divisor,
+                                                           const pqo_ring *ring) {
     int32_t p = ring->p, result = dividend % p, power = divisor % p;
     for (int32_t exponent = p - 2; exponent > 0; exponent >>= 1) {
         if (exponent & 1) {

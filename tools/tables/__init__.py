@@ -30,7 +30,9 @@ def generated_files() -> dict[str, str]:
         if module.name != "__main__":
             files.update(importlib.import_module(f"{__name__}.{module.name}").files())
     return {
-        name: text if name.endswith('.S') else subprocess.check_output(
+        name: text
+        if name.endswith(".S")
+        else subprocess.check_output(
             [clang_format, f"--assume-filename={ROOT / name}"], input=text, text=True
         )
         for name, text in files.items()

@@ -64,7 +64,9 @@ def _theta(state: int) -> tuple[list[str], dict[tuple[int, int], str | int]]:
             words = [Word(r, LAGS[p]) for r, p in zip(free, places[1:], strict=False)]
             for word, place in zip([total, *words], places, strict=True):
                 code.append(f"ldr {word.register}, [sp, #{state + _offset(place)}]")
-            code += [f"eor {total.register}, {total.register}, {_turned(w, total.lag)}" for w in words]
+            code += [
+                f"eor {total.register}, {total.register}, {_turned(w, total.lag)}" for w in words
+            ]
             if total.lag:
                 code.append(f"ror {total.register}, {total.register}, #{32 - total.lag}")
             parity[x, half] = Word(total.register, 0)
@@ -87,7 +89,9 @@ def _theta(state: int) -> tuple[list[str], dict[tuple[int, int], str | int]]:
     return code, effects
 
 
-def _half_row(y: int, half: int, states: tuple[int, ...], effects: dict[tuple[int, int], str | int]) -> list[str]:
+def _half_row(
+    y: int, half: int, states: tuple[int, ...], effects: dict[tuple[int, int], str | int]
+) -> list[str]:
     """Theta, rho, pi and chi for five words."""
     sources = [_source((x, y, half))[0] for x in range(5)]
     code = [f"ldr {r}, [sp, #{states[0] + _offset(s)}]" for r, s in zip(ROW, sources, strict=True)]
@@ -167,7 +171,10 @@ def files() -> dict[str, str]:
     lines = [
         *(".syntax unified", ".thumb", f'.section .rodata.{name}, "a"', ".balign 4", "lags:"),
         ".byte " + ", ".join(str(LAGS[place]) for place in PLACES) + ", 0, 0",
-        *(f".word 0x{even:08X}, 0x{odd:08X}" for even, odd in zip(words[::2], words[1::2], strict=True)),
+        *(
+            f".word 0x{even:08X}, 0x{odd:08X}"
+            for even, odd in zip(words[::2], words[1::2], strict=True)
+        ),
         ".word 0, 0",
         *(f'.section .text.{name}, "ax"', f".global {name}", f".type {name}, %function"),
         *(".balign 4", f"{name}:", *_function(), f".size {name}, . - {name}"),

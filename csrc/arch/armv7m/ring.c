@@ -20,7 +20,8 @@ void pqo_ring_forward_armv7m(int16_t *a, unsigned logn, const pqo_ring *ring) {
     const size_t first_pass = PQO_NTT_BLOCK_WORDS * groups / 64; /* its words of roots */
     const int32_t p = ring->p;
     for (size_t i = 0; PQO_MAX_LOGN == 10 && logn == 10 && i < 512; i++) {
-        int32_t x = multiply_root(a[i], roots[7], p), y = multiply_root(a[i + 512], roots[73 * first_pass], p);
+        int32_t x = multiply_root(a[i], roots[7], p),
+                y = multiply_root(a[i + 512], roots[73 * first_pass], p);
         a[i] = (int16_t)(x + y);
         a[i + 512] = (int16_t)(x - y);
     }

@@ -1,0 +1,143 @@
+"""The kernels on emulated Cortex-M cores, from both toolchains, against their portable twins.
+
+Every call also checks that the function restores its caller's registers."""
+
+import hashlib
+import re
+import subprocess
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from pqoffline._core._native import ffi
+from pqoffline.device.emulator import Machine
+from pqoffline.device.toolchains import compile_program, core_sources
+from tests.core.probes import Keys, centred, negacyclic
+from tests.core.test_portability import tool
+from tests.core.test_ring import inputs
+from tests.core.test_soft_float import doubles, flushed
+
+A, B = 0x2000_1000, 0x2000_8000  # free RAM
+
+
+@cache
+def program(core, toolchain):
+    """The whole core but for native doubles, with every function kept."""
+    if toolchain == "gcc":
+        tool("arm-none-eabi-gcc")
+    sources = [source for source in core_sources() if "native" not in source.name]
+    sources.append(Path(__file__).with_name("empty_main.c"))
+    return compile_program(sources, core, toolchain, defines={"PQO_MAX_LOGN": 10})
+
+
+@pytest.fixture(scope="module", params=["m3-zig", "m4-zig", "m3-gcc", "m4-gcc"])
+def machine(request):
+    core, toolchain = request.param.split("-")
+    return Machine(program(core, toolchain), core)
+
+
+def test_keccak(machine):
+    rng = np.random.default_rng(0)
+    for message in [b"", b"\xff" * 135, rng.bytes(100)]:
+        state = bytearray(message.ljust(200, b"\0"))
+        state[len(message)] ^= 0x1F
+        state[135] ^= 0x80
+        machine.write(A, state)
+        output = b""
+        for _ in range(3):
+            machine.call("pqo_keccak_permute_armv7m", A)
+            output += machine.read(A, 136)
+        assert output == hashlib.shake_256(message).digest(3 * 136)
+
+
+def test_keccak_leaves_no_state_on_the_stack(machine):
+    def stack_after(state):
+        machine.write(A, state)
+        machine.call("pqo_keccak_permute_armv7m", A)
+        return machine.read(0x2001_C000 - 512, 512)
+
+    assert stack_after(bytes(200)) == stack_after(bytes(range(200)))
+
+
+@pytest.mark.parametrize("p", [12289, 18433])
+@pytest.mark.parametrize("logn", [9, 10])
+def test_ring(machine, p, logn):
+    n, ring = 1 << logn, "pqo_ring_q" if p == 12289 else "pqo_ring_p"
+
+    def run(kernel, a, b=(), pointers=(A,), twin="armv7m"):
+        machine.write(A, np.array(a, np.int16).tobytes())
+        machine.write(B, np.array(b, np.int16).tobytes())
+        cycles = machine.call(f"pqo_ring_{kernel}_{twin}", *pointers, logn, ring).cycles
+        timings.setdefault((kernel, twin), set()).add(cycles)
+        return np.frombuffer(machine.read(A, 2 * len(a)), np.int16).astype(np.int64)
+
+    timings, factor = {}, 2**16 * pow(n, -1, p)
+    for a, rng in inputs(n, 2**15 - 1):
+        b = rng.integers(-(2**15), 2**15, n)
+        transform = run("forward", a)
+        assert np.array_equal(transform % p, run("forward", a, twin="portable") % p)
+        product = run("multiply", transform, centred(run("forward", b) * factor, p), (A, A, B))
+        assert np.abs(product).max() <= 3 * p / 4
+        assert np.array_equal(run("inverse", product), centred(negacyclic(a, b), p))
+    for a, _ in inputs(n, 3 * p // 4):
+        assert np.array_equal(run("inverse", a), run("inverse", a, twin="portable"))
+    for xy, rng in inputs(2 * n, 2**15 - 1):
+        m = rng.choice([-(p // 2), p // 2, *rng.integers(-(p // 2), p // 2, 2)], 4 * n)
+        pointers = (A, A + 2 * n, *(B + 2 * n * k for k in range(4)))
+        result = run("multiply_matrix", xy, m, pointers)
+        assert np.abs(result).max() <= 3 * p / 4
+        assert np.array_equal(result % p, run("multiply_matrix", xy, m, pointers, "portable") % p)
+    assert all(len(cycles) == 1 for cycles in timings.values())
+
+
+@pytest.mark.parametrize("p", [12289, 18433])
+def test_the_m3s_reduction_is_exact_over_its_stated_range(p):
+    x = np.arange(-130_000, 130_001)
+    errors = np.array([(w << 32) % p / p for w in range(p)])
+    for w in np.argsort(np.abs(errors - 0.5))[:4].tolist():  # the fractions that round the worst
+        fraction = ((w << 32) + p // 2) // p
+        high = (x * fraction).astype(np.int32) >> 16
+        assert np.array_equal((high + 2) * p >> 16, centred(x * w, p))
+
+
+@pytest.mark.parametrize(("name", "operation"), [("add", np.add), ("multiply", np.multiply)])
+def test_soft_floats_are_right_and_take_one_path(machine, name, operation):
+    rng = np.random.default_rng(1)
+    exponents = rng.choice([2, 512, 1023], 600)
+    a, b = (doubles(rng, exponents + rng.integers(-gap, gap + 1, 600)) for gap in (1, 40))
+    words = np.stack([a, b], axis=1).view(np.uint32).tolist()
+    results = [machine.call(f"pqo_soft_{name}", *arguments) for arguments in words]
+    assert [r.r1 << 32 | r.r0 for r in results] == flushed(operation(a, b)).tolist()
+    assert len({r.instructions for r in results}) == 1
+
+
+def test_preparing_a_key_takes_one_path(machine):
+    """This runs the FFT, the NTT, and emulated division and square root, on secrets."""
+    counts = set()
+    for seed in (b"one", b"two"):
+        keys = Keys(9, seed)
+        machine.write(A, ffi.buffer(keys.private))
+        signer = A + ffi.sizeof("pqo_falcon_private_key") + 4
+        counts.add(machine.call("pqo_falcon_prepare", signer, A, "pqo_arithmetic_emulated")[2:])
+        assert machine.read(signer, 24576) == ffi.buffer(keys.signer.tree)[:24576]
+    assert len(counts) == 1
+
+
+# It divides public values only.
+PUBLIC = {"pqo_ring_public_quotient"}
+
+
+@pytest.mark.parametrize("toolchain", ["zig", "gcc"])
+def test_no_long_multiplication_or_division_touches_a_secret_on_the_m3(toolchain):
+    def variable_time_functions(core):
+        command = [tool("arm-none-eabi-objdump"), "-d", program(core, toolchain)]
+        parts = re.split(r"^\w+ <(.+)>:$", subprocess.check_output(command, text=True), flags=re.M)
+        slow = re.compile(r"\t[us](mull|mlal|div)|<__aeabi_(lmul|\w*div)")
+        return {
+            name for name, code in zip(parts[1::2], parts[2::2], strict=True) if slow.search(code)
+        }
+
+    assert variable_time_functions("m3") <= PUBLIC
+    assert "pqo_soft_multiply" in variable_time_functions("m4"), "the scan finds what is there"
