@@ -113,7 +113,10 @@ def check(
     flasher: _Flasher = None,
     probe: _Probe = None,
 ) -> None:
-    """Flash a board or start an emulated one, and test its link, counter and marker."""
+    """Test a board's link, counter and marker.
+
+    A real board is flashed first, which overwrites its program.
+    """
     from pqoffline.device.checks import run_checks
     from pqoffline.device.session import open_device
 

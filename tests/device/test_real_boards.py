@@ -134,7 +134,7 @@ def test_an_openocd_script_is_found_beside_the_board_file(my_board):
         ("board.toml", "0x20000\n", "0x4000\n", 3, "more bytes of RAM"),
         ("board.toml", "0x400000", "0x4000", 3, "more bytes of FLASH"),
         ("hal.c", "void hal_wait(void) {}", "", 3, "hal_wait"),
-        ("hal.c", "LEDS = 0;", "LED = 0;", 3, "hal.c:13"),
+        ("hal.c", "LEDS = 0;", "LED = 0;", 3, "hal.c:14"),
     ],
 )
 def test_a_bad_board_is_one_line_with_the_cause(my_board, capsys, file, old, new, status, message):

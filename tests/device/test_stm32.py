@@ -12,14 +12,17 @@ import pytest
 import unicorn
 from unicorn import arm_const
 
-from pqoffline.device.boards import load_board
+from pqoffline.device.boards import FIRMWARE, load_board
 from pqoffline.device.flashing import flash_contents
+from pqoffline.device.images import _board_defines
 from pqoffline.device.toolchains import compile_objects, find_toolchain, link
 
 PROGRAM = """
+#include "cycles.h"
 #include "hal.h"
 int main(void) {
     hal_init();
+    cycles_start();
     hal_marker(1);
     for (int byte; (byte = hal_read()) >= 0;) hal_write((uint8_t)(byte + 1));
     hal_marker(0);
@@ -46,6 +49,7 @@ CHIPS = {
     "nucleo-l4r5zi": Chip("l4", 0x40008000, (0x4002105C, 0), 8, "PG7", "PG8", "PF13"),
 }
 PWR_CR2 = 0x40007004
+DEMCR, DWT_CTRL, DWT_LAR = 0xE000EDFC, 0xE0001000, 0xE0001FB0
 
 
 class Registers:
@@ -78,6 +82,9 @@ class Registers:
     def clocked(self, address):
         if 0 <= (port := (address - self.gpio) // 0x400) < 7:
             return self.bits(self.port_enable, port)
+        if address in (DWT_CTRL, DWT_LAR):
+            locked = self.chip.family == "f7" and self.values[DWT_LAR] != 0xC5ACCE55
+            return self.bits(DEMCR, 24) and (address == DWT_LAR or not locked)
         if address == PWR_CR2:
             return self.bits(0x40021058, 28)
         return address & ~0x3FF != self.chip.uart or self.bits(*self.chip.uart_enable)
@@ -122,8 +129,8 @@ class Registers:
 
 def run(board, registers, source):
     tools = find_toolchain("zig", board.core)
-    defines = {"BOARD_CLOCK_HZ": board.clock_hz, "BOARD_BAUD": board.baud, **board.defines}
-    elf = link(compile_objects([source, *board.sources], tools, defines), tools, board)
+    sources = [source, FIRMWARE / "cycles.c", *board.sources]
+    elf = link(compile_objects(sources, tools, _board_defines(board)), tools, board)
     contents = flash_contents(elf, board)
     core = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
     core.ctl_set_cpu_model(getattr(arm_const, f"UC_CPU_ARM_CORTEX_{board.core.upper()}"))
@@ -165,5 +172,6 @@ def test_the_hal_sets_up_the_chip(name, tmp_path):
     assert registers.pin(chip.marker, 0, 2) == 1
     assert registers.levels == [0, 1, 0]
     assert board.wiring["marker"].startswith(chip.marker)
+    assert registers.bits(DWT_CTRL, 0) == 1
     assert registers.bits(0xE000ED88, 20, 4) == (0 if board.core == "m3" else 15)
     assert registers.bits(0xE000ED14, 16, 2) == (3 if board.core == "m7" else 0)
