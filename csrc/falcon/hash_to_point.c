@@ -8,6 +8,7 @@
 size_t pqo_falcon_read_block_portable(int16_t out[PQO_POINT_BLOCK_ROOM], const uint64_t lanes[25]) {
     const uint8_t *bytes = (const uint8_t *)lanes;
     size_t count = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < PQO_SHAKE256_RATE; i += 2) {
         uint32_t word = (uint32_t)bytes[i] << 8 | bytes[i + 1];
         uint32_t nearest = (word + PQO_FALCON_Q / 2 + 1) * ((1 << 29) / PQO_FALCON_Q) >> 29;

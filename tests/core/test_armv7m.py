@@ -6,13 +6,13 @@ import hashlib
 import re
 import subprocess
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from pqoffline._core._native import ffi
 from pqoffline.device.emulator import Machine
+from pqoffline.device.images import build_image
 from pqoffline.device.toolchains import compile_program, core_sources
 from tests.core.probes import Keys, centred, negacyclic
 from tests.core.test_portability import tool
@@ -28,7 +28,6 @@ def program(core, toolchain):
     if toolchain == "gcc":
         tool("arm-none-eabi-gcc")
     sources = [source for source in core_sources() if "native" not in source.name]
-    sources.append(Path(__file__).with_name("empty_main.c"))
     return compile_program(sources, core, toolchain, defines={"PQO_MAX_LOGN": 10})
 
 
@@ -81,6 +80,11 @@ def test_ring(machine, p, logn):
         product = run("multiply", transform, centred(run("forward", b) * factor, p), (A, A, B))
         assert np.abs(product).max() <= 3 * p / 4
         assert np.array_equal(run("inverse", product), centred(negacyclic(a, b), p))
+    for a, rng in inputs(n, p // 2):
+        b = rng.choice([-(p // 2), -1, 0, 1, p // 2], n)
+        assert np.array_equal(run("add", a, b, (A, A, B)), a + b)
+        assert np.array_equal(run("subtract", a, b, (A, A, B)), a - b)
+        assert np.array_equal(run("difference", a, b, (A, A, B)), centred(a - b, p))
     for a, _ in inputs(n, 3 * p // 4):
         assert np.array_equal(run("inverse", a), run("inverse", a, twin="portable"))
     for xy, rng in inputs(2 * n, 2**15 - 1):
@@ -129,15 +133,16 @@ def test_preparing_a_key_takes_one_path(machine):
 PUBLIC = {"pqo_ring_public_quotient"}
 
 
+def variable_time_functions(elf):
+    listing = subprocess.check_output([tool("arm-none-eabi-objdump"), "-d", elf], text=True)
+    parts = re.split(r"^\w+ <(.+)>:$", listing, flags=re.M)
+    slow = re.compile(r"\t[us](mull|mlal|div)|\tb\S*\t\w+ <__aeabi_\w*(mul|div)\w*>")
+    return {name for name, code in zip(parts[1::2], parts[2::2], strict=True) if slow.search(code)}
+
+
 @pytest.mark.parametrize("toolchain", ["zig", "gcc"])
 def test_no_long_multiplication_or_division_touches_a_secret_on_the_m3(toolchain):
-    def variable_time_functions(core):
-        command = [tool("arm-none-eabi-objdump"), "-d", program(core, toolchain)]
-        parts = re.split(r"^\w+ <(.+)>:$", subprocess.check_output(command, text=True), flags=re.M)
-        slow = re.compile(r"\t[us](mull|mlal|div)|<__aeabi_(lmul|\w*div)")
-        return {
-            name for name, code in zip(parts[1::2], parts[2::2], strict=True) if slow.search(code)
-        }
-
-    assert variable_time_functions("m3") <= PUBLIC
-    assert "pqo_soft_multiply" in variable_time_functions("m4"), "the scan finds what is there"
+    assert variable_time_functions(program("m3", toolchain)) == PUBLIC
+    for scheme in ("falcon-512", "oo-falcon-512", "lazy-falcon-512:arithmetic=emulated"):
+        assert variable_time_functions(build_image("m3", scheme, toolchain).elf) == PUBLIC
+    assert "pqo_soft_multiply" in variable_time_functions(program("m4", toolchain))

@@ -7,5 +7,8 @@
 #define PQO_REPLACE_pqo_ring_inverse , pqo_ring_inverse_armv7m
 #define PQO_REPLACE_pqo_ring_multiply , pqo_ring_multiply_armv7m
 #define PQO_REPLACE_pqo_ring_multiply_matrix , pqo_ring_multiply_matrix_armv7m
+#define PQO_REPLACE_pqo_ring_add , pqo_ring_add_armv7m
+#define PQO_REPLACE_pqo_ring_subtract , pqo_ring_subtract_armv7m
+#define PQO_REPLACE_pqo_ring_difference , pqo_ring_difference_armv7m
 
 #endif

@@ -49,14 +49,22 @@ static inline int32_t montgomery_reduce(int32_t x, int32_t p, uint32_t p_inverse
     return (x - (int16_t)((uint32_t)x * p_inverse) * p) >> 16;
 }
 
+/* The loops below load a few coefficients before they store any: loads in a row are cheaper, and
+ * the compiler may not reorder them itself, since an output can be an input. */
+#define EACH(k, count) _Pragma("GCC unroll 4") for (int k = 0; k < (count); k++)
+
 void pqo_ring_multiply_armv7m(int16_t *out, const int16_t *a, const int16_t *b, unsigned logn,
                               const pqo_ring *ring) {
     const int32_t p = ring->p;
     const uint32_t p_inverse = (uint16_t)ring->p_inverse;
-    for (const int16_t *end = a + (1 << logn); a != end; a += 2, b += 2, out += 2) {
-        int32_t first = a[0] * b[0], second = a[1] * b[1];
-        out[0] = (int16_t)montgomery_reduce(first, p, p_inverse);
-        out[1] = (int16_t)montgomery_reduce(second, p, p_inverse);
+    for (const int16_t *end = a + (1 << logn); a != end; a += 4, b += 4, out += 4) {
+        int32_t products[4];
+        EACH(k, 4) {
+            products[k] = a[k] * b[k];
+        }
+        EACH(k, 4) {
+            out[k] = (int16_t)montgomery_reduce(products[k], p, p_inverse);
+        }
     }
 }
 
@@ -69,5 +77,45 @@ void pqo_ring_multiply_matrix_armv7m(int16_t *x, int16_t *y, const int16_t *m00,
         int32_t left = *x * *m00++ + *y * *m10++, right = *x * *m01++ + *y * *m11++;
         *x++ = (int16_t)multiply_root(montgomery_reduce(left, p, p_inverse), one, p);
         *y++ = (int16_t)multiply_root(montgomery_reduce(right, p, p_inverse), one, p);
+    }
+}
+
+/* out = a + sign b, two coefficients to a word. */
+static inline void add_signed(int16_t *out, const int16_t *a, const int16_t *b, uint32_t sign,
+                              unsigned logn) {
+    for (const int16_t *end = a + (1 << logn); a != end; a += 8, b += 8, out += 8) {
+        uint32_t x[4], y[4];
+        EACH(k, 4) {
+            __builtin_memcpy(&x[k], a + 2 * k, 4);
+            __builtin_memcpy(&y[k], b + 2 * k, 4);
+        }
+        EACH(k, 4) {
+            uint32_t low = x[k] + sign * y[k], high = x[k] + sign * (y[k] & 0xFFFF0000);
+            __asm__("bfi %0, %1, #0, #16" : "+r"(high) : "r"(low));
+            __builtin_memcpy(out + 2 * k, &high, 4);
+        }
+    }
+}
+
+void pqo_ring_add_armv7m(int16_t *out, const int16_t *a, const int16_t *b, unsigned logn) {
+    add_signed(out, a, b, 1, logn);
+}
+
+void pqo_ring_subtract_armv7m(int16_t *out, const int16_t *a, const int16_t *b, unsigned logn) {
+    add_signed(out, a, b, UINT32_MAX, logn);
+}
+
+void pqo_ring_difference_armv7m(int16_t *out, const int16_t *a, const int16_t *b, unsigned logn,
+                                const pqo_ring *ring) {
+    const int32_t p = ring->p;
+    const uint32_t one = fractions_of(ring, logn)[7];
+    for (const int16_t *end = a + (1 << logn); a != end; a += 4, b += 4, out += 4) {
+        int32_t differences[4];
+        EACH(k, 4) {
+            differences[k] = a[k] - b[k];
+        }
+        EACH(k, 4) {
+            out[k] = (int16_t)multiply_root(differences[k], one, p);
+        }
     }
 }
