@@ -12,7 +12,15 @@ static measurement failure(int status) {
     return (measurement){.status = status};
 }
 
-static measurement run_operation(job *work, uint32_t index) {
+/* Measuring scans the stack before and after, which a recorder would see in the idle gaps. */
+static measurement only_mark(step *call, job *work, int marker) {
+    hal_marker(marker);
+    const int status = call(work);
+    hal_marker(0);
+    return (measurement){.status = status};
+}
+
+static measurement run_operation(job *work, uint32_t index, bool is_measured) {
     if (index >= OPERATION_COUNT || operations[index].run == NULL) {
         return failure(BAD_REQUEST);
     }
@@ -21,7 +29,7 @@ static measurement run_operation(job *work, uint32_t index) {
     if (status < 0) {
         return failure(status);
     }
-    measurement cost = measure(chosen->run, work, index < LOAD_PRIVATE);
+    measurement cost = (is_measured ? measure : only_mark)(chosen->run, work, index < LOAD_PRIVATE);
     if (cost.status >= 0 && chosen->after != NULL) {
         cost.status = chosen->after(work);
     }
@@ -48,7 +56,7 @@ static void pulse(uint32_t count, uint32_t milliseconds) {
 
 static int run_phase(job *work, uint32_t index, uint32_t gap_milliseconds) {
     cycles_sleep(gap_milliseconds);
-    return run_operation(work, index).status;
+    return run_operation(work, index, false).status;
 }
 
 /* One new key, and then every phase of each of its signatures. */
@@ -109,7 +117,7 @@ size_t run_command(outcome *result, unsigned kind, command *request, size_t requ
     if (work.input_bytes > MAX_INPUT_BYTES) { /* or the request is too short */
         result->cost.status = BAD_REQUEST;
     } else if (kind == FRAME_RUN) {
-        result->cost = run_operation(&work, arguments[0]);
+        result->cost = run_operation(&work, arguments[0], true);
         if (arguments[0] < OPERATION_COUNT) {
             result->held_bytes = operations[arguments[0]].held_bytes;
         }

@@ -13,7 +13,7 @@ from pqoffline.cli import main
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 
 
-@pytest.mark.parametrize("page", ["api.md", "schemes.md", "../README.md"])
+@pytest.mark.parametrize("page", ["api.md", "cortex-m.md", "schemes.md", "../README.md"])
 def test_python_examples(page):
     result = doctest.testfile(
         str(DOCS / page), module_relative=False, optionflags=doctest.ELLIPSIS, encoding="utf-8"

@@ -168,7 +168,7 @@ class Device:
         message: BytesLike = bytes(32),
         wait: bool = True,
     ) -> list[str]:
-        """Run rounds of phases with the line silent, and an idle gap before and after each phase.
+        """Run rounds of phases that the host has no part in, with an idle gap around each.
 
         Returns the phases of one round, which is the order of its marker pulses. Without `wait`
         this returns as the device starts, and it then needs no host. With None for `rounds` the

@@ -16,7 +16,7 @@ from pqoffline.schemes.falcon import degree_of
 MAX_MESSAGE_BYTES = 2048
 MAX_BUDGET = (1 << 32) - 1
 # By degree: RAM that must be left for the stack. A test checks that every operation stays within.
-STACK_BYTES = {512: 6 * 1024, 1024: 10 * 1024}
+STACK_BYTES = {512: 8 * 1024, 1024: 12 * 1024}
 
 # A scheme's name less its degree: the format of its signatures, and its files in firmware/schemes.
 _FAMILIES = {

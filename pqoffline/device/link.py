@@ -93,10 +93,9 @@ class Link:
                 if (frame.session, frame.sequence) != (self._session, self._sequence):
                     continue
                 if frame.kind == Kind.NO_SESSION:
-                    raise DeviceError(
-                        f"the device on {self.port} has reset and lost its key: "
-                        "check its power, and open it again"
-                    )
+                    # A fault can wreck the device's record of the session, and so its report's.
+                    reset = "has reset and lost its key: check its power, and open it again"
+                    raise DeviceError(f"the device on {self.port} {earlier_fault or reset}")
                 if frame.kind in (until, Kind.REPLY):
                     self._is_in_step = frame.kind == Kind.REPLY
                     return frame.payload
