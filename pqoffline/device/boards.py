@@ -95,7 +95,7 @@ def load_board(name_or_path: str | os.PathLike[str] | Board) -> Board:
         raise InvalidOption(f"the board file {path} is not TOML: {error}") from error
     if fields.get("format") != FORMAT:
         raise InvalidOption(
-            f"the board file {path} needs `format = {FORMAT}`, the only one that this version reads"
+            f"the board file {path} needs the line `format = {FORMAT}`: no other format is read"
         )
     try:
         board = Board.model_validate(fields)

@@ -42,7 +42,7 @@ SEED_BYTES = 32
 HANDSHAKE_SECONDS = 10.0
 COMMAND_SECONDS = 30.0
 # A command that generates a key is also given the time for this many cycles.
-KEYGEN_CYCLES = 1 << 30
+KEYGEN_CYCLES = 1 << 31
 # The emulator has no SysTick to count the counter's wraps, so the loop stays under one.
 MAX_SPIN_ITERATIONS = 1 << 29
 

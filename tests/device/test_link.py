@@ -165,17 +165,24 @@ def test_output_of_an_earlier_session_is_not_taken_for_an_answer(clean_transcrip
         assert transcript(device) == clean_transcript
 
 
-@pytest.mark.parametrize(
-    ("to_host", "symptom"),
-    [(lambda frame: b"", "nothing came"), (lambda frame: frame[::2], "no sound reply")],
-)
-def test_a_useless_line_ends_at_the_deadline(to_host, symptom):
-    with pytest.raises(pq.DeviceError, match=symptom), device_behind(0.5, to_host=to_host):
+def test_a_line_that_spoils_every_reply_ends_at_the_deadline():
+    with (
+        pytest.raises(pq.DeviceError, match="no answer"),
+        device_behind(0.5, to_host=lambda frame: frame[::2]),
+    ):
         pass
 
 
-@pytest.mark.parametrize("fate", ["echoes", "never reads", "never stops talking", "is unplugged"])
-def test_a_port_with_no_firmware_behind_it(fate):
+@pytest.mark.parametrize(
+    ("fate", "complaint"),
+    [
+        ("echoes", "no answer"),
+        ("never reads", "nothing came"),
+        ("never stops talking", "no sound reply"),
+        ("is unplugged", "lost the serial port"),
+    ],
+)
+def test_a_port_with_no_firmware_behind_it(fate, complaint):
     near, far = os.openpty()
     os.set_blocking(near, False)
     done = threading.Event()
@@ -190,10 +197,12 @@ def test_a_port_with_no_firmware_behind_it(fate):
     with closing(Link(os.ttyname(far), 115200)) as link:
         other_end = threading.Thread(target=behave)
         other_end.start()
+        if fate == "never stops talking":
+            os.write(near, b"y")
         if fate == "is unplugged":
             os.close(near)
         try:
-            with pytest.raises(pq.DeviceError, match="lost" if "plug" in fate else "no answer"):
+            with pytest.raises(pq.DeviceError, match=complaint):
                 link.shake_hands(0.3)
         finally:
             done.set()

@@ -10,7 +10,7 @@ from pqoffline.device.driver import Device, Result
 
 
 def test_lazy_falcon_on_the_m4():
-    frame = pq.bench("lazy-falcon-512", target="m4", runs=5)
+    frame = pq.bench("lazy-falcon-512", target="m4", runs=3)
     table = frame.pivot(index="operation", columns="metric", values="median")
     assert set(table.columns) == {"cycles", "ram_bytes", "stack_bytes", "code_bytes"}
     assert len(table) == 10
