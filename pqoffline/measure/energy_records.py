@@ -130,8 +130,9 @@ def energy_records(
     """For each operation, its gross energy and, if the idle draw is known, its net energy."""
     trace, run = recording.trace, recording.run
     records = []
-    for name in dict.fromkeys(phase.name for phase in phases):
-        own = [phase for phase in phases if phase.name == name]
+    for name in dict.fromkeys([each.name for each in run.windows] or run.pulses):
+        if not (own := [phase for phase in phases if phase.name == name]):
+            continue
         seconds = [phase.end - phase.start for phase in own]
         energies = {"gross": [trace.joules(phase.start, phase.end) for phase in own]}
         if min(energies["gross"]) <= 0:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pqoffline.device.energy.table import Column, Table
-from pqoffline.device.energy.trace import Flags, Floats, InvalidTrace, Trace, open_gaps
+from pqoffline.device.energy.trace import Flags, Floats, InvalidTrace, Trace, with_gaps
 from pqoffline.device.energy.units import Unit, find_unit
 from pqoffline.errors import InvalidOption
 
@@ -106,11 +106,6 @@ def _read(path: Path, layout: Layout) -> Trace:
     else:
         step, gaps, skipped = 1 / layout.rate, np.empty(0, np.intp), 0
         seconds = np.arange(len(amperes) + 1) * step
-    if marker is not None:
-        marker = np.insert(marker, gaps + 1, marker[gaps])
-    if len(volts) > 1:
-        volts = np.insert(volts, gaps + 1, volts[gaps])
-    seconds, amperes = open_gaps(seconds, gaps, step, amperes)
 
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
@@ -124,7 +119,7 @@ def _read(path: Path, layout: Layout) -> Trace:
         "lost_samples": skipped + int(missing.sum()),
         "impossible_samples": int(impossible.sum()),
     }
-    return Trace(seconds, amperes, volts, marker, "measured", facts)
+    return with_gaps(Trace(seconds, amperes, volts, marker, "measured", facts), gaps, step)
 
 
 def _column(table: Table, role: str, wanted: str) -> Column:
@@ -191,8 +186,10 @@ def _levels(values: Floats, threshold: float | None) -> Flags:
 
 def _spacing(path: Path, times: Floats) -> tuple[float, NDArray[np.intp], int]:
     """The usual step, the samples after which some are missing, and how many are."""
+    if len(wrong := np.flatnonzero(~np.isfinite(times))):
+        raise InvalidTrace(f"{path}: sample {wrong[0] + 1:,} has no time: remove its row")
     steps = np.diff(times)
-    if len(wrong := np.flatnonzero(~((steps > 0) & (steps < math.inf)))):
+    if len(wrong := np.flatnonzero(steps <= 0)):
         first = wrong[0]
         raise InvalidTrace(
             f"{path}: time goes from {times[first]:.12g} s to {times[first + 1]:.12g} s at sample "

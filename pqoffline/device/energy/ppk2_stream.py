@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 
-from pqoffline.device.energy.trace import Floats, Trace, open_gaps
+from pqoffline.device.energy.trace import Floats, Trace, with_gaps
 from pqoffline.errors import DeviceError
 
 SAMPLES_PER_SECOND = 100_000
@@ -62,12 +62,10 @@ def decode(stream: bytes, metadata: Mapping[str, float], volts: float, channel: 
         "lost_samples": int(skipped.sum()),
         "impossible_samples": int(np.isnan(amperes).sum()),
     }
-    level = words >> (24 + channel) & 1 == 1
-    seconds, current, marker = open_gaps(
-        seconds, np.flatnonzero(skipped), 1 / SAMPLES_PER_SECOND, amperes, level
-    )
+    marker = (words >> (24 + channel) & 1).astype(bool)
     raw = np.frombuffer(stream, np.uint8)
-    return Trace(seconds, current, np.array([volts]), marker, "measured", facts, raw)
+    trace = Trace(seconds, amperes, np.array([volts]), marker, "measured", facts, raw)
+    return with_gaps(trace, np.flatnonzero(skipped), 1 / SAMPLES_PER_SECOND)
 
 
 def _currents(metadata: Mapping[str, float], volts: float) -> Floats:

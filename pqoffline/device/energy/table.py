@@ -51,6 +51,11 @@ class Table:
                 f"{path} has no rows of numbers in its first {_OPENING_LINES} lines: export the "
                 "samples as CSV, separated by commas, semicolons or tabs"
             )
+        # A first sample that is damaged is still a sample, and not the headings.
+        if first > 1 and not _numbers(rows[first - 2][1]):
+            before = rows[first - 1][1]
+            if len(before) == len(rows[first][1]) <= 2 * _numbers(before):
+                first -= 1
         self._skip = rows[first][0]
         self._opening = [row for _, row in rows[first:]]
         self.columns = _columns([row for _, row in rows[:first]], len(rows[first][1]))
@@ -169,20 +174,23 @@ def _number(cell: str, comma: bool) -> float | None:
         return None
 
 
+def _numbers(row: list[str]) -> int:
+    return sum(bool(_NUMBER.fullmatch(cell)) for cell in row)
+
+
 def _is_data(row: list[str]) -> bool:
     """At least half of it is numbers, and it does not start with a label."""
     cells = [cell for cell in row if cell and not re.fullmatch("[Xx-]", cell)]
-    numbers = [bool(_NUMBER.fullmatch(cell)) for cell in cells]
-    return any(numbers) and 2 * sum(numbers) >= len(cells) and not cells[0][0].isalpha()
+    return 0 < len(cells) <= 2 * _numbers(cells) and not cells[0][0].isalpha()
 
 
 def _columns(above: list[list[str]], width: int) -> list[Column]:
     """The last line above the numbers has the headings, unless it has their units."""
     units: list[Unit | None] = []
-    if above and any(map(find_unit, above[-1])):
-        stated = [find_unit(cell) for cell in above[-1]]
-        if len(above) > 1 and len(above[-2]) >= width and not _has_units(above[-1]):
-            units, above = stated, above[:-1]
+    if len(above) > 1 and len(above[-2]) >= width:
+        cells = above[-1][:width]
+        if 2 * sum(cell in ("", "-") or bool(find_unit(cell)) for cell in cells) >= len(cells):
+            units, above = [find_unit(cell) for cell in cells], above[:-1]
     headings = above[-1] if above else []
     if above and len(headings) < width:
         # Either there are no headings, or decimal commas have split the numbers.
@@ -197,7 +205,3 @@ def _columns(above: list[list[str]], width: int) -> list[Column]:
         unit = unit or (units[index] if index < len(units) else None)
         columns.append(Column(index, heading.lstrip("# ") or f"column {index + 1}", name, unit))
     return columns
-
-
-def _has_units(headings: list[str]) -> bool:
-    return any(split_heading(heading)[1] for heading in headings)

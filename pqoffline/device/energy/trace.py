@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -91,17 +91,17 @@ class Trace:
         )
 
 
-def open_gaps(
-    seconds: Floats, after: NDArray[np.intp], step: float, *columns: NDArray[Any]
-) -> list[NDArray[Any]]:
-    """End each of the samples `after` one step on, and fill the time to the next with a NaN.
-
-    The first column is the current. The others keep their last value through a gap.
-    """
+def with_gaps(trace: Trace, after: NDArray[np.intp], step: float) -> Trace:
+    """End each of the samples `after` one step on, and fill the time to the next with a NaN."""
     if not len(after):
-        return [seconds, *columns]
-    return [
-        np.insert(seconds, after + 1, seconds[after] + step),
-        np.insert(columns[0], after + 1, np.nan),
-        *(np.insert(column, after + 1, column[after]) for column in columns[1:]),
-    ]
+        return trace
+    places, volts, marker = after + 1, trace.volts, trace.marker
+    if marker is not None:  # an edge may lie anywhere in a gap, so the gap belongs to its pulse
+        marker = np.insert(marker, places, marker[after] | marker[places])
+    return replace(
+        trace,
+        seconds=np.insert(trace.seconds, places, trace.seconds[after] + step),
+        amperes=np.insert(trace.amperes, places, np.nan),
+        volts=volts if len(volts) == 1 else np.insert(volts, places, np.nan),
+        marker=marker,
+    )

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from typing import NamedTuple
 
 from pqoffline.errors import InvalidOption
@@ -33,7 +34,7 @@ def find_unit(text: str) -> Unit | None:
 
 def split_heading(heading: str) -> tuple[str, Unit | None]:
     """The name and unit of `Current(uA)`, `current [mA]`, `time_s`, `I / A` or `CH1 in V`."""
-    heading = " ".join(heading.casefold().lstrip("#% ").split())
+    heading = " ".join(unicodedata.normalize("NFKC", heading).casefold().lstrip("#% ").split())
     match = re.fullmatch(r"(.+?) ?(?:[(\[] ?(\w+) ?[)\]]|(?:_|/ ?| in )([^\W_]+))", heading)
     # `channel_a` is a channel, but `current_a` has a unit.
     if match and not (match[3] == "a" and match[1] not in ("current", "i")):
