@@ -12,7 +12,7 @@ from pqoffline.device.energy.exports import Layout, read_export
 from pqoffline.device.energy.phases import Phase
 from pqoffline.errors import DeviceError, InvalidOption, InvalidSignature
 from pqoffline.measure.benchmark import resolve_schemes
-from pqoffline.measure.energy_records import Recording, Run, check_operations
+from pqoffline.measure.energy_records import IDLE, Recording, Run, check_operations
 from pqoffline.measure.energy_result import EnergyTrace
 from pqoffline.measure.points import MESSAGE_BYTES
 from pqoffline.measure.progress import show_progress
@@ -24,8 +24,8 @@ from pqoffline.schemes.options import whole_number
 if TYPE_CHECKING:
     from pqoffline.device.driver import Device
 
-# How long a PPK2 watches the waiting board, for its idle draw, and how long power takes to settle.
-IDLE_SECONDS, SETTLE_SECONDS = 0.5, 0.1
+# How long a PPK2 samples before the first pulse, and then watches the board sleep.
+LEAD_SECONDS, IDLE_SECONDS = 0.1, 0.25
 
 Target = str | os.PathLike[str] | Board
 
@@ -106,13 +106,14 @@ def record(
         open_device(board, port, chosen, **device_options) as device,
         meter.sampling(),
     ):
-        idle = Phase("idle", SETTLE_SECONDS, SETTLE_SECONDS + IDLE_SECONDS)
-        meter.wait(idle.end)
+        meter.wait(LEAD_SECONDS)
+        # A board polls for commands at full power, but sleeps through this pulse.
+        device.pulse_marker(1, IDLE_SECONDS)
         counts = _run_rounds(device, rounds)
-        meter.wait_for_pulses(len(counts))
-        seconds = [count / board.clock_hz for _, count in counts]
-        pulses = round_phases(chosen)
-        run = _device_run(device, pulses=pulses, seconds=seconds, idle=idle, operations=wanted)
+        meter.wait_for_pulses(1 + len(counts))
+        pulses = [IDLE, *(name for name, _ in counts)]
+        seconds = [IDLE_SECONDS, *(count / board.clock_hz for _, count in counts)]
+        run = _device_run(device, pulses=pulses, seconds=seconds, operations=wanted)
     trace = meter.trace()
     trace.facts["mode"] = "source meter" if power else "ampere meter"
     return Recording(trace, run)

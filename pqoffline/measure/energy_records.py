@@ -16,6 +16,7 @@ from pqoffline.measure.host import WITHOUT_MESSAGE
 from pqoffline.measure.records import Record, Setting
 
 METRIC = "energy_joules"
+IDLE = "idle"  # a pulse or a window of this name gives the idle draw, and no record
 
 
 class Run(BaseModel):
@@ -93,7 +94,10 @@ def find_phases(recording: Recording, allow_lost: bool) -> tuple[list[Phase], in
         phases = cutting.cut_by_marker(trace, run.pulses)
         if run.seconds is not None:
             cutting.check_durations(trace, phases, run.seconds)
-        idle = idle or cutting.pauses(trace, phases)
+    marked = [phase for phase in phases if phase.name == IDLE]
+    if not (phases := [phase for phase in phases if phase.name != IDLE]):
+        raise InvalidOption(f"every phase is named {IDLE}: name one that does work")
+    idle = idle or marked or ([] if run.windows else cutting.pauses(trace, phases))
     if run.idle and any(p.start < run.idle.end and run.idle.start < p.end for p in phases):
         raise InvalidOption("the idle window overlaps a phase: give --idle a time when none runs")
     names = list(dict.fromkeys(phase.name for phase in phases))

@@ -33,14 +33,19 @@ def pulses(device):
 
 @pytest.fixture
 def bench(monkeypatch):
-    """The emulated M4 stands in for any board. Its marker goes to a meter, at 10 mA when high."""
+    """The emulated M4 stands in for any board. It draws 10 mA at work, 9 polling and 2 asleep."""
     open_emulated, build = session.open_device, images.build_image
 
     @contextmanager
     def open_device(board, port, scheme, **options):
         meter.when_flashed = meter.output, meter.streaming
         with open_emulated("m4", None, scheme) as device:
-            run = device.run
+            run, pulse = device.run, device.pulse_marker
+
+            def sleep_and_draw(count, seconds):
+                pulse(count, seconds)
+                device.marker_edges.clear()
+                meter.script.extend([(2e-3, on, round(seconds * 1e5)) for on in (True, False)])
 
             def run_and_draw(*arguments, **options):
                 result = run(*arguments, **options)
@@ -48,12 +53,12 @@ def bench(monkeypatch):
                 meter.script.extend([(10e-3, True, samples), *meter.after_pulse])
                 return result
 
-            device.run, meter.device = run_and_draw, device
+            device.run, device.pulse_marker, meter.device = run_and_draw, sleep_and_draw, device
             yield device
 
     monkeypatch.setattr(session, "open_device", open_device)
     monkeypatch.setattr(images, "build_image", lambda _, *rest: build("m4", *rest))
-    with SimulatedPpk2(sizes=(4095, 7), channel=3) as meter:
+    with SimulatedPpk2(sizes=(4095, 7), idle=9e-3, channel=3) as meter:
         meter.after_pulse = [(3e-3, False, 200)]
         yield meter
 
