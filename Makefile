@@ -20,7 +20,7 @@ C_SOURCES = $(shell find csrc firmware tests tools -name '*.[ch]')
 test: .venv/extra-test install
 	$(BIN)/python -m pytest $(ARGS)
 
-reproduce: install
+reproduce: .venv/extra-device install
 	$(BIN)/pqoffline reproduce --out results $(ARGS)
 
 speed: .venv/extra-peers install

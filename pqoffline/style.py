@@ -1,10 +1,12 @@
 """The look of every figure: a paper's text width, colour-blind-safe, with embedded fonts."""
 
 import io
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
@@ -63,6 +65,13 @@ def new_figure(height_inches: float, title: str, footnote: str) -> PaperFigure:
     figure.suptitle(title, x=0.01, ha="left", fontsize=10.5, fontweight="bold")
     figure.supxlabel(footnote, x=0.01, ha="left", fontsize=7, color=GREY, linespacing=1.4)
     return figure
+
+
+def label_rows(axes: Axes, labels: Sequence[str]) -> None:
+    """Name the rows at y = 0, 1, ..., from the top down."""
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.5, -0.6)
+    axes.tick_params(axis="y", length=0)
 
 
 def plain_ticks(axis: Axis, suffix: str = "") -> None:

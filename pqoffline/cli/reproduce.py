@@ -18,7 +18,18 @@ def reproduce(
             help="The report's folder. An earlier report there is replaced.", metavar="DIR"
         ),
     ] = Path("results"),
-    target: Annotated[str, typer.Option(help="Where to measure.", metavar="T")] = "host",
+    target: Annotated[
+        str,
+        typer.Option(
+            help="The one device to run on beside the host: m3, m4, m7 or, with --port, a board's "
+            "name or file. With host, all the emulated cores run.",
+            metavar="T",
+        ),
+    ] = "host",
+    port: Annotated[
+        str | None,
+        typer.Option("--port", help="The board's serial port. It is flashed.", metavar="PORT"),
+    ] = None,
     stored: Annotated[
         str | None,
         typer.Option(
@@ -41,11 +52,12 @@ def reproduce(
     sources = [] if stored is None else [reproduction.results_path(name, stored) for name in names]
     report.check_folder(out, chosen, sources)
     done = [
-        reproduction.reproduce(name, quick=quick, target=target, results=stored) for name in names
+        reproduction.reproduce(name, quick=quick, target=target, port=port, results=stored)
+        for name in names
     ]
     page = report.write_report(out, done, sources)
     for each in done:
         print_claims(each.summary, each.verdicts)
-        for caveat in each.run.caveats:
+        for caveat in each.caveats:
             typer.echo(caveat, err=True)
     print(f"Report: {page}")

@@ -22,6 +22,13 @@ class Observation:
 
 
 @dataclass(frozen=True)
+class Incomparable:
+    """The claim's subject ran, but gave something other than the claim's quantity."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
 class Claim:
     """One entry of claims.json."""
 
@@ -58,10 +65,19 @@ class Claim:
 
 
 def decide(test: str, published: float, ours: float, tolerance: float) -> tuple[Verdict, str]:
-    """The verdict and its arithmetic. In "about" and "at least", more is better."""
+    """The verdict and its arithmetic. In "about" and "at least", more is better.
+
+    "costs about" is for a cost, of which less is better.
+    """
     if test in ("above", "below"):
         holds = ours > published if test == "above" else ours < published
         return ("reproduced", "") if holds else ("differs", f"Ours is not {test} {published:,}.")
+    if test == "costs about":
+        if ours > published * (1 + tolerance):
+            return "differs", f"Ours is {ours / published - 1:.0%} higher."
+        if ours < published * (1 - tolerance):
+            return "exceeded", f"Ours is {1 - ours / published:.0%} lower."
+        return "reproduced", ""
     lowest = {"about": published * (1 - tolerance), "at least": published}[test]
     if ours < lowest:
         return "differs", f"Ours is {1 - ours / published:.0%} lower."
@@ -70,7 +86,7 @@ def decide(test: str, published: float, ours: float, tolerance: float) -> tuple[
     return "reproduced", ""
 
 
-def judge(study: str, observations: Mapping[str, Observation]) -> list[Claim]:
+def judge(study: str, observations: Mapping[str, Observation | Incomparable]) -> list[Claim]:
     """Every claim in the study's claims.toml, with its verdict."""
     data = read_toml(study, "claims.toml")
     return [
@@ -79,14 +95,19 @@ def judge(study: str, observations: Mapping[str, Observation]) -> list[Claim]:
     ]
 
 
-def _judge_one(study: str, entry: dict[str, Any], source: str, seen: Observation | None) -> Claim:
+def _judge_one(
+    study: str, entry: dict[str, Any], source: str, found: Observation | Incomparable | None
+) -> Claim:
     verdict: Verdict
     tolerance = None
+    seen = found if isinstance(found, Observation) else None
     if seen is not None:
         tolerance = entry.get("tolerance", 0.0)
         against = entry["published"] if "published" in entry else entry["threshold"]
         verdict, arithmetic = decide(entry["test"], against, seen.value, tolerance)
         reason = " ".join(filter(None, [arithmetic, entry.get("note"), seen.remark]))
+    elif isinstance(found, Incomparable):
+        verdict, reason = "not comparable", found.reason
     elif "not_comparable" in entry:
         verdict, reason = "not comparable", entry["not_comparable"]
     else:

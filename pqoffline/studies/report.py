@@ -42,7 +42,7 @@ def write_report(
 ) -> Path:
     """Write into a checked folder, and return the page's path."""
     pngs, files = {}, {}
-    drawings = [(each, name) for each in reproductions for name in each.study.drawings]
+    drawings = [(each, name) for each in reproductions for name in each.drawings]
     for each, name in show_progress(drawings, "Drawing"):
         figure = each.figures[name]
         pngs[each.study.name, name] = figure.to_bytes("png")
@@ -57,6 +57,10 @@ def write_report(
     # The page goes first: it marks the folder as a report's, even if the rest is interrupted.
     for name, content in {PAGE: render_page(reproductions, pngs).encode(), **files}.items():
         (folder / name).write_bytes(content)
+    for each in reproductions:  # an earlier report's figure must not pass for one of this run
+        for name in each.study.drawings.keys() - each.drawings.keys():
+            for suffix in ("png", "pdf"):
+                (folder / _figure_file(each.study, name, suffix)).unlink(missing_ok=True)
     return folder / PAGE
 
 

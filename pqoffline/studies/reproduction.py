@@ -6,7 +6,6 @@ from pathlib import Path
 
 from pqoffline.errors import InvalidOption
 from pqoffline.measure.benchmark import suggest
-from pqoffline.measure.targets import open_target
 from pqoffline.studies import lazy_falcon
 from pqoffline.studies.data import reference_path
 from pqoffline.studies.results import Results
@@ -27,13 +26,14 @@ def reproduce(
     """Run a study, and return its `results`, `claims` and `figures`. It writes no file.
 
     `quick` takes fewer samples, and `parameters` overrides those in the study's sweep.toml.
+    The host is always timed. A `target` other than "host", such as a board with its `port`, takes
+    the place of the study's emulated cores.
     With `results`, nothing is measured: it is a report's folder, a results.jsonl, or "reference"
     for the run that ships with pqoffline.
     """
     chosen = find_study(study)
     if results is None:
-        with open_target(target, port) as machine:
-            records = chosen.measure(machine, quick, parameters or {})
+        records = chosen.measure(target, port, quick, parameters or {})
         return Reproduction(chosen, Results.of_run(study, records, quick))
     if parameters or port is not None or target != "host":
         raise InvalidOption(

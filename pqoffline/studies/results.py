@@ -75,6 +75,16 @@ class Results:
         """The provenance of the run's timings."""
         return dict(self.some(basis="measured", metric="time_ns")[0].provenance)
 
+    @property
+    def devices(self) -> dict[str, dict[str, object]]:
+        """How the firmware of each device was built and run, by the device's name."""
+        facts = ("cpu", "clock_hz", "wait_states", "compiler", "flags")
+        return {
+            record.target: {name: record.provenance.get(name) for name in facts}
+            for record in self.records
+            if "board" in record.provenance
+        }
+
 
 def setting(record: Record, name: str) -> float:
     """A numeric option or parameter."""

@@ -5,9 +5,8 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from pqoffline.measure.points import Target
 from pqoffline.measure.records import Record
-from pqoffline.studies.claims import Claim, Observation, judge
+from pqoffline.studies.claims import Claim, Incomparable, Observation, judge
 from pqoffline.studies.results import Results
 from pqoffline.style import PaperFigure, paper_style
 
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
 class Drawing:
     draw: Callable[[Results], PaperFigure]
     caption: str
+    possible: Callable[[Results], bool] = lambda _: True  # whether a run has what it needs
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,12 @@ class Study:
     name: str
     title: str
     introduction: str
-    measure: Callable[[Target, bool, Mapping[str, object]], list[Record]]  # quick, parameters
-    observe: Callable[[Results], Mapping[str, Observation]]  # by claim id
+    # From a target, its port, whether to be quick, and parameters.
+    measure: Callable[[str, str | None, bool, Mapping[str, object]], list[Record]]
+    observe: Callable[[Results], Mapping[str, Observation | Incomparable]]  # by claim id
     summarise: Callable[[Results], str]
     drawings: Mapping[str, Drawing]
+    omissions: Callable[[Results], list[str]] = lambda _: []  # what a run lacks, with the cure
 
 
 class Reproduction:
@@ -42,6 +44,8 @@ class Reproduction:
         self.run = run
         self.verdicts: list[Claim] = judge(study.name, study.observe(run))
         self.summary = study.summarise(run)
+        self.caveats = [*run.caveats, *study.omissions(run)]
+        self.drawings = {name: each for name, each in study.drawings.items() if each.possible(run)}
 
     @cached_property
     def results(self) -> "pd.DataFrame":
@@ -61,10 +65,10 @@ class Reproduction:
     def figures(self) -> dict[str, PaperFigure]:
         """Matplotlib figures, by name."""
         with paper_style():
-            return {name: drawing.draw(self.run) for name, drawing in self.study.drawings.items()}
+            return {name: drawing.draw(self.run) for name, drawing in self.drawings.items()}
 
     def __repr__(self) -> str:
         return (
             f"<{self.study.name}: {len(self.run.records)} results, {len(self.verdicts)} claims, "
-            f"figures {', '.join(self.study.drawings)}>"
+            f"figures {', '.join(self.drawings)}>"
         )

@@ -1,11 +1,14 @@
 import json
 import re
 import shutil
+from itertools import product
+from pathlib import Path
 
 import pytest
 
 from pqoffline.cli import main
 from pqoffline.measure.host import Host
+from pqoffline.measure.records import read_records
 from pqoffline.studies.data import reference_path
 from pqoffline.style import PaperFigure
 
@@ -27,15 +30,50 @@ def test_the_page_opens_with_the_claims_and_needs_no_other_file(report):
     claims = json.loads((report / "claims.json").read_text(encoding="utf-8"))
     assert page.index("<table") == page.index('<table class="claims"') < page.index("<img")
     assert re.findall(r'<span class="verdict [^>]*>([^<]*)', page) == [c["verdict"] for c in claims]
-    assert re.findall(r'(?:src|href)="([^#].{13})', page) == ["data:image/png"] * 7
+    assert re.findall(r'(?:src|href)="([^#].{13})', page) == ["data:image/png"] * 11
     assert "quick run" in page
     fields = {"study", "id", "statement", "source", "published", "ours", "basis", "tolerance"}
     assert all(fields < claim.keys() for claim in claims)
 
 
+def test_a_plain_run_has_the_emulated_cores(report):
+    claims = {c["id"]: c for c in json.loads((report / "claims.json").read_text(encoding="utf-8"))}
+    for name in ("cycles-m4", "online-m4"):
+        assert claims[name]["basis"] == "modelled" and claims[name]["ours"] > 1
+        assert "flash wait states" in claims[name]["reason"]
+    assert claims["cycles-m7"]["verdict"] == "not comparable"
+    assert "only instructions" in claims["cycles-m7"]["reason"]
+    records = read_records(report / "results.jsonl")
+    assert {(r.target, r.metric) for r in records if r.basis == "modelled"} >= {
+        *product(["m3", "m4"], ["cycles", "ram_bytes", "energy_joules"]),
+        ("m7", "instructions"),
+    }
+    assert {r.target for r in records if r.basis == "measured"} == {"host"}
+
+
+def test_results_without_devices_redraw_and_leave_no_stale_figure(
+    report, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr(PaperFigure, "to_bytes", lambda *_: b"image")
+    folder = shutil.copytree(report, tmp_path / "copy")
+    stored = Path(__file__).parents[1] / "studies" / "host-only.jsonl"
+    assert main(["reproduce", "--from", str(stored), "--out", str(folder)]) == 0
+    assert [path.read_bytes() for path in (folder / "figures").iterdir()] == [b"image"] * 14
+    page = (folder / "index.html").read_text(encoding="utf-8")
+    assert page.count("<img") == 7 and page.count(">not run<") == 3
+    assert "Install the device extra" in capsys.readouterr().err
+
+
+def test_a_missing_port_stops_the_study_before_the_host_is_timed(tmp_path, capsys, no_measuring):
+    board = ["--target", "stm32f4discovery", "--port", str(tmp_path / "absent")]
+    assert main(["reproduce", *board, "--out", str(tmp_path / "out")]) != 0
+    assert "cannot open the serial port" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_every_figure_is_a_png_and_a_pdf(report):
     starts = sorted(path.read_bytes()[:4] for path in (report / "figures").iterdir())
-    assert starts == [b"%PDF"] * 7 + [b"\x89PNG"] * 7
+    assert starts == [b"%PDF"] * 11 + [b"\x89PNG"] * 11
 
 
 def test_redrawing_in_place_keeps_the_results_the_verdicts_and_other_files(

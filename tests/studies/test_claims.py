@@ -21,6 +21,10 @@ from pqoffline.studies.study import Reproduction
         ("at least", 3.99, "differs"),
         ("at least", 4, "reproduced"),
         ("at least", 5.01, "exceeded"),
+        ("costs about", 2.99, "exceeded"),
+        ("costs about", 3, "reproduced"),
+        ("costs about", 5, "reproduced"),
+        ("costs about", 5.01, "differs"),
         ("above", 4, "differs"),
         ("above", 9, "reproduced"),
         ("below", 4, "differs"),
@@ -48,7 +52,7 @@ def altered(reference, change):
 
 def test_the_reference_is_a_full_run_with_a_verdict_for_every_claim(reference):
     assert not reference.run.quick
-    assert len({claim.id for claim in reference.verdicts}) == 17
+    assert len({claim.id for claim in reference.verdicts}) == 18
     for claim in reference.verdicts:
         assert (claim.ours is None) == (claim.verdict in ("not comparable", "not run"))
         assert claim.reason
@@ -81,6 +85,21 @@ def test_ratios_are_taken_in_the_papers_scope(reference):
     assert found["dilithium-emulated"] == (1.4, "differs")
     assert found["dilithium-native"] == (7, "differs")
     assert found["online-ed25519-xeon"] == (2, "exceeded")
+
+
+def test_the_m4_is_judged_on_its_own_fft_form_against_the_raw_basis(reference):
+    def change(record):
+        if (record.target, record.metric) == ("m4", "cycles"):
+            return {
+                ("online_inner", "emulated"): [14_000_000, 14_000_000, 17_000_000],
+                ("sign_inner_unprepared", "emulated"): [60_000_000],
+            }.get((record.operation, record.options["arithmetic"]), [1])
+
+    claims = altered(reference, change).claims.set_index("id")
+    assert claims.loc[["cycles-m4", "online-m4"], ["ours", "basis", "verdict"]].values.tolist() == [
+        [15_000_000, "modelled", "differs"],
+        [4, "modelled", "reproduced"],
+    ]
 
 
 def test_one_long_signature_or_no_leakage_changes_the_verdict(reference):

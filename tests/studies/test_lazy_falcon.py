@@ -10,6 +10,8 @@ from pqoffline.studies.data import reference_path
 DOCS = Path(__file__).parents[2] / "docs" / "lazy-falcon-study.md"
 SMALL = {
     "runs": 3,
+    "cores": [],
+    "device_runs": 1,
     "sigmas": [215, 100],
     "signatures_per_sigma": 8,
     "leakage_sigmas": [50],
@@ -41,9 +43,10 @@ def test_only_published_numbers_are_quoted(study):
     assert len({record.identity for record in study.run.records}) == len(frame)
 
 
-def test_the_docs_name_every_figure_claim_and_parameter(study):
+def test_the_docs_name_every_figure_claim_and_parameter():
+    study = pq.reproduce("lazy-falcon", results="reference")
     text = DOCS.read_text(encoding="utf-8")
-    assert len(study.figures) == 7
+    assert len(study.figures) == 11
     assert all(isinstance(figure, Figure) for figure in study.figures.values())
     assert [
         name for name in [*study.figures, *study.claims.id, *SMALL] if f"`{name}`" not in text
@@ -65,7 +68,12 @@ def test_a_figure_saved_by_the_user_embeds_its_font(study):
         ({"parameters": {"runs": 0}}, "runs"),
         ({"parameters": {"leakage_keys": 1}}, "leakage_keys"),
         ({"results": "reference", "parameters": {"runs": 5}}, "redrawn as they were measured"),
+        ({"parameters": {"cores": ["m0"]}}, "cores"),
+        ({"parameters": {"device_runs": 0}}, "device_runs"),
         ({"target": "abacus"}, "unknown target"),
+        ({"target": "stm32f4discovery"}, "name its serial port"),
+        ({"target": "m4", "port": "unused"}, "leave the port out"),
+        ({"port": "unused"}, "leave the port out"),
     ],
 )
 def test_bad_arguments_stop_the_study_before_it_starts(arguments, complaint, capsys):

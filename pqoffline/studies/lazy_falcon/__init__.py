@@ -1,6 +1,13 @@
 """The study of Falcon, Lazy Falcon and online/offline signatures."""
 
-from pqoffline.studies.lazy_falcon import speed_figures, tradeoff_figures
+from pqoffline.studies.lazy_falcon import (
+    device_figures,
+    energy_figure,
+    speed_figures,
+    tradeoff_figures,
+)
+from pqoffline.studies.lazy_falcon.device_observations import omissions
+from pqoffline.studies.lazy_falcon.devices import has_cycles, has_energy
 from pqoffline.studies.lazy_falcon.measurements import measure
 from pqoffline.studies.lazy_falcon.observations import observe, summarise
 from pqoffline.studies.lazy_falcon.plan import NAME
@@ -20,6 +27,7 @@ STUDY = Study(
     measure=measure,
     observe=observe,
     summarise=summarise,
+    omissions=omissions,
     drawings={
         "headline": Drawing(
             speed_figures.headline,
@@ -43,6 +51,33 @@ STUDY = Study(
             speed_figures.offline_cost,
             "The construction moves work away from the moment of signing and does not remove it. "
             "This is what a signer pays for each message in the long run.",
+        ),
+        "cortex-m-paper-scope": Drawing(
+            device_figures.paper_scope,
+            "What the authors time on a microcontroller, with their counts beside ours. The FFT "
+            "form is theirs; the integer form gives the same signatures without floating point. "
+            "In this scope online/offline Falcon signs as Lazy Falcon does, and verifies twice.",
+            has_cycles,
+        ),
+        "cortex-m-bytes-to-bytes": Drawing(
+            device_figures.bytes_to_bytes,
+            "The same firmware as a caller sees it, with hashing and encoding. Online/offline "
+            "Falcon's offline work includes a message's share of a key generation and a "
+            "certificate. The authors publish no such counts for Lazy Falcon.",
+            has_cycles,
+        ),
+        "cortex-m-ram": Drawing(
+            device_figures.ram,
+            "All the RAM that an operation needs. The authors give only the stack of their online "
+            "step, 20.8 kB (quoted), which leaves out its key and token.",
+            has_cycles,
+        ),
+        "energy": Drawing(
+            energy_figure.energy,
+            "No meter was used: each phase is its mean cycles at an assumed, constant current. "
+            "The shaded area is the energy. “pqoffline board trace” measures a real trace, with "
+            "a PPK2 or from a recorder's file.",
+            has_energy,
         ),
         "sizes": Drawing(
             tradeoff_figures.sizes,

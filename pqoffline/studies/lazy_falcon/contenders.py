@@ -44,7 +44,9 @@ class Contender:
     def published(self, results: Results) -> tuple[float, float]:
         """The paper's cycles to sign and to verify."""
         signing, verifying = (
-            results.one(target=PAPER_TARGET, arithmetic=self.arithmetic, operation=name).samples[0]
+            results.one(
+                basis="quoted", target=PAPER_TARGET, arithmetic=self.arithmetic, operation=name
+            ).samples[0]
             for name in (self.signing, self.verifying)
         )
         return signing, verifying

@@ -6,8 +6,7 @@ from statistics import fmean
 from pqoffline.analysis.blinding import BlindingModel, sample_signatures
 from pqoffline.analysis.forgery import forgery_cost
 from pqoffline.analysis.leakage import correlations
-from pqoffline.measure.host import host_record
-from pqoffline.measure.points import Target
+from pqoffline.measure.host import Host, host_record
 from pqoffline.measure.progress import show_progress
 from pqoffline.measure.provenance import host_provenance
 from pqoffline.measure.records import Record, Setting
@@ -16,6 +15,7 @@ from pqoffline.schemes.falcon import Falcon
 from pqoffline.schemes.lazy_falcon import LazyFalcon
 from pqoffline.studies.data import read_toml
 from pqoffline.studies.lazy_falcon.contenders import DEGREE, FALCON, LAZY, SIGMA
+from pqoffline.studies.lazy_falcon.device_measurements import choose_boards, measure_board
 from pqoffline.studies.lazy_falcon.plan import NAME, Parameters, read_parameters, read_points
 from pqoffline.studies.results import setting
 
@@ -28,7 +28,9 @@ QUOTED = {
 }
 
 
-def measure(target: Target, quick: bool, overrides: Mapping[str, object]) -> list[Record]:
+def measure(
+    target: str, port: str | None, quick: bool, overrides: Mapping[str, object]
+) -> list[Record]:
     parameters = read_parameters(quick, overrides)
     # The schemes are made first, so that a sigma that they refuse stops the study at once.
     blinded = [scheme(LAZY, sigma=sigma) for sigma in sorted(parameters.sigmas)]
@@ -36,7 +38,10 @@ def measure(target: Target, quick: bool, overrides: Mapping[str, object]) -> lis
         scheme(LAZY, sigma=sigma, budget=max(parameters.leakage_counts))
         for sigma in sorted(parameters.leakage_sigmas | {SIGMA})
     ]
-    timings = target.measure(read_points(), parameters.runs)
+    host, boards = Host(), choose_boards(target, port, parameters.cores)
+    # Devices go before the host, so that a wrong port costs no time.
+    counts = [r for board in boards for r in measure_board(board, port, parameters.device_runs)]
+    timings = host.measure(read_points(), parameters.runs)
     blinding = list(_blinding(blinded, parameters.signatures_per_sigma))
     return [
         *timings,
@@ -44,6 +49,7 @@ def measure(target: Target, quick: bool, overrides: Mapping[str, object]) -> lis
         *_modelled_blinding(blinding[0], sorted(parameters.modelled_sigmas)),
         *_forgery(),
         *_leakage([*leaking, scheme(FALCON)], parameters),
+        *counts,
         *_quoted(),
     ]
 
@@ -123,6 +129,20 @@ def _quoted() -> Iterator[Record]:
                 options={"arithmetic": row["arithmetic"]},
                 parameters={},
                 implementation="jameshoweee/online-offline-sigs",
+                target=row["target"],
+                operation=operation,
+                metric="cycles",
+                basis="quoted",
+                provenance={"source": data["sources"][row["source"]]},
+            )
+    for row in data["quoted_calls"]:
+        for operation, cycles in row["cycles"].items():
+            yield Record.of(
+                [cycles],
+                scheme=row["scheme"],
+                options={},
+                parameters={},
+                implementation="mupq/pqm4",
                 target=row["target"],
                 operation=operation,
                 metric="cycles",

@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 from pqoffline.measure.ratios import Estimate, round_costs
 from pqoffline.measure.records import InvalidResults
 from pqoffline.measure.units import TIMES, format_value
-from pqoffline.studies.claims import Observation
+from pqoffline.studies.claims import Incomparable, Observation
 from pqoffline.studies.lazy_falcon.contenders import (
     BYTES,
     FALCON,
@@ -21,12 +21,13 @@ from pqoffline.studies.lazy_falcon.contenders import (
     Rounds,
     offline_record,
 )
+from pqoffline.studies.lazy_falcon.device_observations import observe_devices, summarise_devices
 from pqoffline.studies.results import Results, setting
 
 CONFIDENCE = 0.99
 
 
-def observe(results: Results) -> dict[str, Observation]:
+def observe(results: Results) -> dict[str, Observation | Incomparable]:
     return {
         "falcon-emulated": _against_falcon(results, "emulated"),
         "falcon-native": _against_falcon(results, "native"),
@@ -40,6 +41,7 @@ def observe(results: Results) -> dict[str, Observation]:
         "online-xeon": _signing_only(results, "falcon-native", "lazy-native"),
         "online-emulated": _signing_only(results, "falcon-emulated", "lazy-emulated"),
         "online-native": _signing_only(results, "falcon-native", "lazy-native"),
+        **observe_devices(results),
     }
 
 
@@ -54,6 +56,7 @@ def summarise(results: Results) -> str:
         f"{speed_words(theirs.total(results), ours.total(results))}. The price is "
         f"{format_value(offline, 'time_ns')} of offline work a message and a "
         f"{fmean(_sizes(results, OO)):,.0f}-byte signature. All of these are measured."
+        f"{summarise_devices(results)}"
     )
 
 

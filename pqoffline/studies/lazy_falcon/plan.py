@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveInt, ValidationError
 
+from pqoffline.device.boards import Core
 from pqoffline.errors import InvalidOption
 from pqoffline.measure.benchmark import suggest
 from pqoffline.measure.points import MESSAGE_BYTES, Point
@@ -21,6 +22,8 @@ class Parameters(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     runs: PositiveInt
+    cores: set[Core]
+    device_runs: PositiveInt
     sigmas: Sigmas
     modelled_sigmas: Annotated[set[Annotated[float, Field(ge=0, le=1000)]], Field(min_length=1)]
     # With fewer, chance decides the model's round-off variance, even its sign.

@@ -32,6 +32,7 @@ from pqoffline.style import (
     VERMILION,
     WIDTH_INCHES,
     PaperFigure,
+    label_rows,
     new_figure,
     plain_ticks,
 )
@@ -87,7 +88,7 @@ def headline(results: Results) -> PaperFigure:
         axes.set(xscale="log", title=title, xlabel="Speed relative to Ed25519 (log scale)")
         axes.spines["left"].set_visible(False)
         plain_ticks(axes.xaxis, TIMES)
-        _label_rows(axes, list(rows))
+        label_rows(axes, list(rows))
     panels[0].set_xticks([0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100])
     panels[0].set_xlim(1 / max(12, 1.2 * reach), max(12, 1.2 * reach))
     return figure
@@ -189,7 +190,7 @@ def offline_cost(results: Results) -> PaperFigure:
         axes.annotate(text, (end, row), (5, 0), textcoords="offset points", va="center")
     axes.set(xlim=(0, axes.get_xlim()[1] * 1.3), xlabel="Signer's time for one message (µs)")
     axes.grid(axis="x")
-    _label_rows(axes, list(rows))
+    label_rows(axes, list(rows))
     labels = [part[0] for part in (online, whole, tokens, keys, together)]
     axes.legend(
         [handles[label] for label in labels],
@@ -217,12 +218,6 @@ def _whisker(axes: Axes, row: int, estimate: Estimate) -> None:
     axes.plot([estimate.low, estimate.high], [row, row], "|-", color=INK, linewidth=0.8, zorder=5)
 
 
-def _label_rows(axes: Axes, labels: Sequence[str]) -> None:
-    axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) - 0.5, -0.6)
-    axes.tick_params(axis="y", length=0)
-
-
 def _measured_dots(axes: Axes, results: Results, contenders: Sequence[Contender]) -> None:
     for row, each in enumerate(contenders):
         phases = (each.sign, each.verify, each.total)
@@ -231,7 +226,7 @@ def _measured_dots(axes: Axes, results: Results, contenders: Sequence[Contender]
         if each.scheme == ED25519:
             axes.axvline(total.value, color=GREY, linewidth=0.8, linestyle="--", zorder=1)
     _finish_dots(axes, "Time (µs, log scale)")
-    _label_rows(axes, [each.label for each in contenders])
+    label_rows(axes, [each.label for each in contenders])
 
 
 def _dots(

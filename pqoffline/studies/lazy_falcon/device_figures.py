@@ -1,0 +1,236 @@
+"""The figures about cycles and memory on a Cortex-M."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, NullLocator
+
+from pqoffline.measure.units import significant
+from pqoffline.studies.lazy_falcon import devices as on
+from pqoffline.studies.lazy_falcon.contenders import LAZY, ML_DSA, OO
+from pqoffline.studies.lazy_falcon.devices import PUBLISHED, DeviceRun, Step, device_runs
+from pqoffline.studies.lazy_falcon.speed_figures import COLOURS
+from pqoffline.studies.results import Results
+from pqoffline.style import FAINT, GREY, INK, SILVER, PaperFigure, label_rows, new_figure
+
+FN_DSA = "fn-dsa-512"
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    scheme: str  # for its colour
+    steps: Sequence[Step]  # ours, added up
+    quoted: Step | None = None
+
+
+def _ours(label: str, step: Step, quoted: Step | None = None) -> Row:
+    return Row(label, step.scheme, [step], quoted)
+
+
+# A faint line parts the groups.
+INNER_ROWS = [
+    [
+        _ours("Falcon: sign, raw basis", on.FALCON_RAW, on.FALCON_RAW),
+        _ours("Falcon: sign, prepared", on.FALCON_PREPARED),
+        _ours("Lazy Falcon: online, FFT form", on.FFT_INNER, on.FFT_INNER),
+        _ours("Lazy and online/offline Falcon:\nonline, integer form", on.INTEGER_INNER),
+    ],
+    [_ours("Lazy Falcon: offline (a token)", on.TOKEN_INNER, Step(LAZY, "offline_inner", True))],
+    [
+        _ours("Lazy Falcon: verify", on.LAZY_CHECK, on.FALCON_CHECK),
+        Row(
+            "Online/offline Falcon: verify\n(two checks, added)",
+            OO,
+            [on.FALCON_CHECK, on.LAZY_CHECK],
+        ),
+    ],
+]
+WHOLE_ROWS = [
+    [
+        _ours("Falcon: sign, encoded key", on.UNPREPARED["sign"], Step(FN_DSA, "sign", False)),
+        _ours("Falcon: sign", on.FALCON_PHASES["sign"]),
+        _ours("Lazy Falcon: online, FFT form", on.FFT_PHASES["online"]),
+        _ours("Lazy Falcon: online, integer form", on.INTEGER_PHASES["online"]),
+        _ours("Online/offline Falcon: online", on.OO_PHASES["online"]),
+        Row("ML-DSA-44: sign", ML_DSA, [], Step(ML_DSA, "sign", False)),
+    ],
+    [
+        _ours("Lazy Falcon: offline", on.INTEGER_PHASES["offline"]),
+        _ours("Online/offline Falcon: offline", on.OO_PHASES["offline"]),
+    ],
+    [
+        _ours(
+            "Falcon: verify, encoded key", on.UNPREPARED["verify"], Step(FN_DSA, "verify", False)
+        ),
+        _ours("Falcon: verify", on.FALCON_PHASES["verify"]),
+        _ours("Lazy Falcon: verify", on.INTEGER_PHASES["verify"]),
+        _ours("Online/offline Falcon: verify", on.OO_PHASES["verify"]),
+        Row("ML-DSA-44: verify", ML_DSA, [], Step(ML_DSA, "verify", False)),
+    ],
+]
+
+
+def paper_scope(results: Results) -> PaperFigure:
+    return _cycles(
+        results,
+        INNER_ROWS,
+        4.7,
+        "Cortex-M cycles in the paper's scope",
+        "Inner functions, n = 512: no hashing and no encoding.",
+        "the authors' code, whose offline step also prepares the key,",
+    )
+
+
+def bytes_to_bytes(results: Results) -> PaperFigure:
+    return _cycles(
+        results,
+        WHOLE_ROWS,
+        6.2,
+        "Cortex-M cycles from bytes to bytes",
+        "n = 512, 32-byte message; keys are prepared unless a row says encoded.",
+        "pqm4's FN-DSA-512 (in Falcon's rows) and ML-DSA-44, from encoded keys, run by the authors",
+    )
+
+
+def ram(results: Results) -> PaperFigure:
+    devices = device_runs(results)
+    groups = [[row for row in group if row.steps] for group in WHOLE_ROWS]
+    figure = new_figure(
+        4.3,
+        "Cortex-M RAM from bytes to bytes",
+        footnote(
+            "The most seen, for n = 512 and a 32-byte message; 1 kB is 1,000 bytes. Data is the "
+            "prepared key, tokens, workspace, input, output and the core's variables. The stack's "
+            "peak is found by painting it."
+        ),
+    )
+    panels = _panels(figure, devices, groups)
+    for axes, device in zip(panels, devices, strict=True):
+        for place, row in enumerate(row for group in groups for row in group):
+            total, stack = (
+                max(device.record(row.steps[0], metric).samples) / 1e3
+                for metric in ("ram_bytes", "stack_bytes")
+            )
+            axes.barh(place, stack, 0.6, color=INK)
+            bar = axes.barh(place, total - stack, 0.6, stack, color=COLOURS[row.scheme])
+            axes.bar_label(bar, [f"{total:.1f} kB"], padding=3, fontsize=8)
+        axes.set_xlabel("RAM (kB)")
+    panels[0].set_xlim(0, panels[0].get_xlim()[1] * 1.25)
+    handles = [Patch(color=INK, label="stack"), Patch(color=SILVER, label="data (in colour)")]
+    figure.legend(handles=handles, loc="upper right", ncols=2, columnspacing=1, handlelength=1)
+    return figure
+
+
+def footnote(*sentences: str) -> str:
+    return textwrap.fill(" ".join(sentences), 132)
+
+
+def _cycles(
+    results: Results,
+    groups: Sequence[Sequence[Row]],
+    height: float,
+    title: str,
+    scope: str,
+    quoted_subject: str,
+) -> PaperFigure:
+    devices = device_runs(results)
+    quoting = [
+        device
+        for device in devices
+        if any(_quoted(device, row) for group in groups for row in group)
+    ]
+    if not quoting:
+        groups = [[row for row in group if row.steps] for group in groups]
+    rows = [row for group in groups for row in group]
+    runs = len(devices[0].record(on.FFT_INNER).samples)
+    doubles = "native" if devices[0].core == "m7" else "emulated"
+    figure = new_figure(
+        height,
+        title,
+        footnote(
+            scope,
+            f"Doubles are {doubles}.",
+            f"Means of {runs} runs, with their range." if runs > 1 else "One run.",
+            *(device.conditions for device in devices),
+            *(f"Quoted: {quoted_subject} on {PUBLISHED[each.core][1]}." for each in quoting),
+        ),
+    )
+    panels = _panels(figure, devices, groups)
+    for axes, device in zip(panels, devices, strict=True):
+        for place, row in enumerate(rows):
+            _draw_row(axes, device, place, row)
+        axes.set(xscale="log", xlabel="Cycles (log scale)")
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _short(value, 1)))
+        axes.xaxis.set_minor_locator(NullLocator())
+    low, high = panels[0].get_xlim()
+    panels[0].set_xlim(low / 1.2, high * (high / low) ** (0.14 * len(panels)))  # room for labels
+    marks = [(f"ours, {devices[0].basis}", "o", INK), *[("quoted", "D", "white")] * bool(quoting)]
+    handles = [
+        Line2D([], [], linestyle="", marker=marker, color=INK, markerfacecolor=fill, label=label)
+        for label, marker, fill in marks
+    ]
+    figure.legend(handles=handles, loc="upper right", ncols=2, handletextpad=0, columnspacing=0.8)
+    return figure
+
+
+def _panels(
+    figure: PaperFigure, devices: Sequence[DeviceRun], groups: Sequence[Sequence[Row]]
+) -> list[Axes]:
+    panels = list(figure.subplots(1, len(devices), sharex=True, sharey=True, squeeze=False)[0])
+    for axes, device in zip(panels, devices, strict=True):
+        axes.set_title(f"{device.title} ({device.basis})")
+        axes.grid(axis="x")
+        for count in range(1, len(groups)):
+            axes.axhline(sum(map(len, groups[:count])) - 0.5, color=FAINT, linewidth=1)
+        label_rows(axes, [row.label for group in groups for row in group])
+    return panels
+
+
+def _quoted(device: DeviceRun, row: Row) -> float | None:
+    if row.quoted is None or device.core not in PUBLISHED:
+        return None
+    found = device.results.select(
+        basis="quoted",
+        target=PUBLISHED[device.core][0],
+        scheme=row.quoted.scheme,
+        operation=row.quoted.operation,
+        **({"arithmetic": row.quoted.arithmetic(device.core)} if row.quoted.doubles else {}),
+    )
+    return found[0].mean if found else None
+
+
+def _draw_row(axes: Axes, device: DeviceRun, place: int, row: Row) -> None:
+    quoted = _quoted(device, row)
+    shift = 0.21 if quoted and row.steps else 0
+    if row.steps:
+        mean = sum(device.mean(step) for step in row.steps)
+        low, high = (sum(f(device.record(step).samples) for step in row.steps) for f in (min, max))
+        axes.plot([low, high], [place - shift] * 2, color=COLOURS[row.scheme], linewidth=1)
+        axes.plot(mean, place - shift, "o", color=COLOURS[row.scheme], markersize=6)
+        _label(axes, high, place - shift, _short(mean), INK)
+    if quoted:
+        axes.plot(quoted, place + shift, "D", color=GREY, markerfacecolor="white", markersize=4)
+        _label(axes, quoted, place + shift, _short(quoted), GREY)
+
+
+def _label(axes: Axes, x: float, y: float, text: str, colour: str) -> None:
+    axes.annotate(
+        text,
+        (x, y),
+        (6, 0),
+        textcoords="offset points",
+        va="center",
+        fontsize=8,
+        color=colour,
+        bbox={"facecolor": "white", "linewidth": 0, "pad": 0},
+    )
+
+
+def _short(cycles: float, digits: int = 3) -> str:
+    size, unit = (1e6, "M") if cycles >= 999_500 else (1e3, "k")
+    return f"{significant(cycles / size, digits)} {unit}"

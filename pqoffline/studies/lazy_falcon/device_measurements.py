@@ -1,0 +1,75 @@
+"""The study's runs on emulated cores and boards, and the energy that is modelled from them."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from pqoffline.device import require_extra
+from pqoffline.device.boards import Board, Core, Power, load_board
+from pqoffline.device.energy.model import modelled_trace
+from pqoffline.errors import DeviceError
+from pqoffline.measure.energy_records import Recording, Run, energy_records, find_phases
+from pqoffline.measure.points import MESSAGE_BYTES, Point
+from pqoffline.measure.records import Record
+from pqoffline.measure.targets import open_target
+from pqoffline.schemes import scheme
+from pqoffline.studies.lazy_falcon.devices import FFT_INNER, INNER, SIGNERS, UNPREPARED, device_runs
+from pqoffline.studies.results import Results
+
+
+def choose_boards(target: str, port: str | None, cores: Collection[Core]) -> list[Board]:
+    """A device that is named must run. The emulated cores are left out without their extra."""
+    with open_target(target, port):  # refuses a wrong name or port
+        if target != "host":
+            return [load_board(target)]
+    try:
+        require_extra()
+    except DeviceError:
+        return []
+    return [load_board(core) for core in sorted(cores)]
+
+
+def measure_board(board: Board, port: str | None, runs: int) -> list[Record]:
+    from pqoffline.measure.device import DeviceTarget  # needs the extra
+
+    steps = [*INNER, *(step for each in (*SIGNERS.values(), UNPREPARED) for step in each.values())]
+    if board.emulated and board.core == "m7":
+        steps = [FFT_INNER]  # it counts instructions, which no figure can use
+    points = [
+        Point(scheme(step.scheme, arithmetic=step.arithmetic(board.core)), step.operation)
+        for step in steps
+    ]
+    records = DeviceTarget(board, port).measure(points, runs)
+    return [*records, *_modelled_energy(board, records)]
+
+
+def _assumed_power(board: Board) -> Power | None:
+    """The board's own figure, or else that of the emulated core of its kind, at its clock."""
+    twin = load_board(board.core)
+    if board.power is not None or twin.power is None:
+        return board.power
+    amperes = twin.power.amperes * board.clock_hz / twin.clock_hz
+    return twin.power.model_copy(update={"amperes": amperes})
+
+
+def _modelled_energy(board: Board, records: Sequence[Record]) -> Iterator[Record]:
+    """For each signer, a trace of one message whose phases take their mean cycles."""
+    power = _assumed_power(board)
+    if power is None:
+        return
+    for device in device_runs(Results(records)):
+        for phases in SIGNERS.values():
+            cycles = [round(device.mean(step)) for step in phases.values()]
+            trace = modelled_trace(cycles, board.clock_hz, power.amperes, 0.0, power.volts)
+            trace.facts.update(assumed_from=power.source, cycles_basis=device.basis)
+            counted = device.record(phases["verify"])
+            run = Run(
+                scheme=counted.scheme,
+                options=counted.options,
+                implementation=counted.implementation,
+                target=board.name,
+                message_bytes=MESSAGE_BYTES,
+                pulses=tuple(phases),
+                provenance=counted.provenance,
+            )
+            recording = Recording(trace, run)
+            # No idle draw is assumed, so there is gross energy only.
+            yield from energy_records(recording, find_phases(recording, False)[0], None)

@@ -1,0 +1,84 @@
+"""Our value for each claim about a Cortex-M."""
+
+from pqoffline.measure.units import TIMES, format_value
+from pqoffline.studies.claims import Incomparable, Observation
+from pqoffline.studies.lazy_falcon.contenders import OO
+from pqoffline.studies.lazy_falcon.devices import (
+    FALCON_PHASES,
+    FALCON_PREPARED,
+    FALCON_RAW,
+    FFT_INNER,
+    INTEGER_INNER,
+    INTEGER_PHASES,
+    OO_PHASES,
+    DeviceRun,
+    Step,
+    device_runs,
+    has_cycles,
+    has_energy,
+)
+from pqoffline.studies.results import Results
+
+
+def observe_devices(results: Results) -> dict[str, Observation | Incomparable]:
+    found: dict[str, Observation | Incomparable] = {}
+    for device in device_runs(results, "instructions"):
+        found["cycles-m7"] = Incomparable(
+            "Missing: cycles from a Cortex-M7 board. The emulated m7 counts only instructions, "
+            "since nothing models its dual issue and caches: the online step takes "
+            f"{device.mean(FFT_INNER, 'instructions'):,.0f} with native doubles."
+        )
+    for device in device_runs(results):
+        if device.core != "m3":
+            found[f"cycles-{device.core}"] = _online_cycles(device)
+        if device.core == "m4":
+            found["online-m4"] = _against_falcon(device)
+    return found
+
+
+def summarise_devices(results: Results) -> str:
+    """A further sentence of the summary, if any device counted cycles."""
+    if not has_cycles(results):
+        return ""
+    device = device_runs(results)[-1]
+    return (
+        f" On a Cortex-{device.core.upper()}, {OO} signs in {_cycles(device, OO_PHASES['online'])} "
+        f"and Falcon in {_cycles(device, FALCON_PHASES['sign'])} ({device.basis})."
+    )
+
+
+def omissions(results: Results) -> list[str]:
+    if not has_cycles(results):
+        return [
+            "This run counted no Cortex-M cycles, so their figures and the energy trace are left "
+            "out. Install the device extra, as in pip install 'pqoffline[device]', and measure "
+            "again with the cores m3 and m4 (the default) or a board."
+        ]
+    if not has_energy(results):
+        return [
+            "No current is assumed for this board, so the energy trace is left out. Give its "
+            "file a [power] table, or measure it with `pqoffline board trace`."
+        ]
+    return []
+
+
+def _cycles(device: DeviceRun, step: Step) -> str:
+    return format_value(device.mean(step), "cycles")
+
+
+def _online_cycles(device: DeviceRun) -> Observation:
+    remark = (
+        f"{device.conditions} The integer form takes {_cycles(device, INTEGER_INNER)}, or "
+        f"{_cycles(device, INTEGER_PHASES['online'])} from bytes to bytes."
+    )
+    return Observation(device.mean(FFT_INNER), device.basis, remark=remark)
+
+
+def _against_falcon(device: DeviceRun) -> Observation:
+    falcon, online = device.mean(FALCON_RAW), device.mean(FFT_INNER)
+    remark = (
+        f"{device.conditions} Against a prepared Falcon key it is "
+        f"{device.mean(FALCON_PREPARED) / online:.1f}{TIMES}; the integer form, against the raw "
+        f"basis, gives {falcon / device.mean(INTEGER_INNER):,.0f}{TIMES}."
+    )
+    return Observation(falcon / online, device.basis, remark=remark)

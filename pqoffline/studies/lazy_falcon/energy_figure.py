@@ -1,0 +1,75 @@
+"""The modelled current and energy of one message."""
+
+from pydantic import BaseModel, PositiveFloat, ValidationError
+
+from pqoffline.device.energy import plot
+from pqoffline.device.energy.model import CAVEAT, modelled_trace
+from pqoffline.device.energy.phases import cut_by_marker
+from pqoffline.measure.records import InvalidResults, Record, one_problem
+from pqoffline.measure.units import format_joules, format_value
+from pqoffline.studies.lazy_falcon.device_figures import footnote
+from pqoffline.studies.lazy_falcon.devices import OO_PHASES, SIGNERS, device_runs
+from pqoffline.studies.results import Results
+from pqoffline.style import INK, PaperFigure, new_figure
+
+
+class Assumptions(BaseModel):
+    """What an energy record says of its modelled trace."""
+
+    assumed_amperes: PositiveFloat
+    assumed_volts: PositiveFloat
+    assumed_from: str
+
+
+def energy(results: Results) -> PaperFigure:
+    name = device_runs(results, "energy_joules")[-1].name
+    (device,) = (each for each in device_runs(results) if each.name == name)
+    assumed = _assumptions(device.record(OO_PHASES["online"], "energy_joules"))
+    amperes, volts = assumed.assumed_amperes, assumed.assumed_volts
+    figure = new_figure(
+        5.2,
+        f"Modelled current and energy of one message on a Cortex-{device.core.upper()}",
+        footnote(
+            f"Modelled, not measured: an assumed {amperes * 1e3:.3g} mA at work, none between "
+            f"phases, and {volts:g} V, over {device.basis} mean cycles at "
+            f"{device.clock_hz / 1e6:g} MHz.",
+            f"The current is {assumed.assumed_from}.",
+            CAVEAT,
+            device.conditions,
+            "Only online/offline Falcon's offline phase includes a share of key generation. The "
+            "pauses are only drawn.",
+        ),
+    )
+    panels = figure.subplots(len(SIGNERS), sharex=True, sharey=True)
+    end = 0.0
+    for axes, (label, steps) in zip(panels, SIGNERS.items(), strict=True):
+        cycles = [round(device.mean(step)) for step in steps.values()]
+        trace = modelled_trace(cycles, device.clock_hz, amperes, 0.0, volts)
+        phases = cut_by_marker(trace, list(steps))
+        colours = plot.colours(phases)
+        for phase in phases:
+            seconds = phase.end - phase.start
+            joules = device.mean(steps[phase.name], "energy_joules")
+            axes.fill_between(
+                [phase.start * 1e3, phase.end * 1e3],
+                amperes * 1e3,
+                color=colours[phase.name],
+                linewidth=0,
+                label=f"{phase.name}: {format_joules(joules)} in "
+                f"{format_value(seconds * 1e9, 'time_ns')}",
+            )
+        axes.stairs(trace.amperes * 1e3, trace.seconds * 1e3, color=INK, linewidth=0.6)
+        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1, labelspacing=0.3)
+        axes.set(title=label, ylabel="mA", ylim=(0, amperes * 1.15e3))
+        end = max(end, trace.seconds[-1] * 1e3)
+    panels[-1].set(xlim=(0, end), xlabel="Time (ms)")
+    return figure
+
+
+def _assumptions(record: Record) -> Assumptions:
+    try:
+        return Assumptions.model_validate(record.provenance.get("trace"))
+    except ValidationError as error:
+        raise InvalidResults(
+            f"the energy of {record.target} is damaged ({one_problem(error)}): measure again"
+        ) from error
