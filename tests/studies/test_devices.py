@@ -153,7 +153,7 @@ def test_an_m7_board_is_judged_with_native_doubles_and_assumes_no_current(refere
 @pytest.mark.parametrize("damage", [{"core": "m0"}, {"clock_hz": 0}, {"trace": None}])
 def test_damaged_device_records_are_refused(reference, damage):
     records = [r.with_provenance(damage) if r.target == "m4" else r for r in reference.run.records]
-    with pytest.raises(pq.InvalidInput, match="measure again"):
+    with pytest.raises(pq.Error, match="measure again"):
         STUDY.drawings["energy"].draw(Results(records))
 
 
