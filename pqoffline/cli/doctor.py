@@ -12,7 +12,7 @@ from pqoffline.errors import CheckFailed
 _LIBRARIES = ("cffi", "cryptography", "pynacl", "numpy", "scipy", "pandas", "matplotlib")
 _EXTRAS = {
     "device": ("ziglang", "unicorn", "capstone", "pyserial", "pyelftools", "pyocd", "platformdirs"),
-    "notebooks": ("ipykernel", "ipywidgets", "jupytext", "nbclient"),
+    "notebooks": ("ipykernel", "ipywidgets", "jupyterlab", "nbclient"),
     "peers": ("pqcrypto", "py-fn-dsa"),
 }
 _DEVICE_TOOLS = ("arm-none-eabi-gcc", "openocd", "qemu-system-arm")
