@@ -1,4 +1,4 @@
-"""The cycle model of the Cortex-M3 and M4 at zero wait states. docs/cycle-model.md has its error."""
+"""The cycle model of the Cortex-M3 and M4 at zero wait states: see docs/cycle-model.md."""
 
 from collections.abc import Sequence
 
