@@ -1,7 +1,7 @@
 """Firmware images: one scheme, with its options, for one board."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from pqoffline._core.falcon import private_key_bytes
@@ -56,11 +56,11 @@ class Image:
         """The code and constants of a program that has this operation and nothing else."""
         objects = [*self._scheme_objects, *self._core_objects]
         alone = toolchains.link(objects, self.toolchain, self.board, entry=f"run_{operation}")
-        return _sizes([alone])[0]
+        return _sizes(alone)[0]
 
     def core_static_bytes(self) -> int:
         """The variables of the C core, which every operation may need."""
-        return _sizes(self._core_objects)[1]
+        return _sizes(*self._core_objects)[1]
 
 
 def device_scheme_names() -> list[str]:
@@ -126,7 +126,7 @@ def build_image(board: Board | str | Path, scheme: Scheme | str, toolchain: str 
     try:
         image_id = link_as("").stem
         elf = link_as(_identity(scheme, board, image_id))
-        flash_bytes, ram_bytes = _sizes([elf])
+        flash_bytes, ram_bytes = _sizes(elf)
         if (short := ram_bytes + STACK_BYTES[degree] - board.ram.size_bytes) > 0:
             raise DoesNotFit(f"it needs {short:,} more bytes of RAM, with its stack")
     except DoesNotFit as error:
@@ -176,7 +176,8 @@ def _board_defines(board: Board) -> dict[str, int | str]:
     }
 
 
-def _sizes(files: Iterable[Path]) -> tuple[int, int]:
+@cache  # a built file is named by its content
+def _sizes(*files: Path) -> tuple[int, int]:
     """The bytes of flash and of RAM that the sections of ELF files take."""
     from elftools.elf.constants import SH_FLAGS
     from elftools.elf.elffile import ELFFile
