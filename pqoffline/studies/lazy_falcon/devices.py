@@ -9,7 +9,7 @@ from pqoffline.studies.lazy_falcon.contenders import FALCON, LAZY, OO
 from pqoffline.studies.results import Results
 
 CORES: tuple[Core, ...] = ("m3", "m4", "m7")
-# The cycle model's mean and worst error in percent, from docs/cycle-model.md.
+# The cycle model's mean and worst error in percent. Keep it as docs/cycle-model.md has it.
 MODEL_ERROR = {"m3": (6.5, 8.8), "m4": (2.2, 7.7)}
 # The authors' board for a core, and how it ran.
 PUBLISHED = {
