@@ -8,18 +8,20 @@ import unicorn
 from unicorn import arm_const
 
 from pqoffline.device.emulator.decoding import LR, SP
-from pqoffline.device.emulator.processor import FLASH, RAM, Fault, Processor
+from pqoffline.device.emulator.processor import FLASH, RAM, THUMB_STATE, Fault, Processor
 from pqoffline.device.emulator.terminal import Terminal
 from pqoffline.errors import DeviceError
 
 UART_DATA, UART_STATUS, MARKER = 0x4000_0000, 0x4000_0004, 0x4000_0008
 DWT, DWT_CYCCNT = 0xE000_1000, 0xE000_1004
 SCS, AIRCR, CFSR, HFSR, CPACR = 0xE000_E000, 0xE000_ED0C, 0xE000_ED28, 0xE000_ED2C, 0xE000_ED88
+SYST_CSR = 0xE000_E010
 
 _PAGE_BYTES = 4096
 _RESET_MASK, _RESET_REQUEST = 0xFFFF_0004, 0x05FA_0004  # VECTKEY and SYSRESETREQ
+_SYSTICK_INTERRUPTS = 0b11  # ENABLE and TICKINT
 _FORCED = 1 << 30
-_THUMB_STATE, _REALIGNED = 1 << 24, 1 << 9
+_REALIGNED = 1 << 9
 _RESET, _HARD_FAULT = 1, 3
 _RETURN_TO_THREAD = 0xFFFF_FFF9
 _TICK_INSTRUCTIONS = 1 << 18  # a few milliseconds
@@ -36,7 +38,8 @@ class Chip:
         self.faults: list[str] = []
         self._terminal: Terminal
         self._system = {DWT: bytearray(_PAGE_BYTES), SCS: bytearray(_PAGE_BYTES)}
-        self._marker = self._counter_zero = 0
+        self._marker = self._counter_zero = self._last_reading = 0
+        self._awaited_systick = False  # at some time since the last reading
         self._seen_empty = self._in_handler = False
 
         if not RAM.start < self._vector(0) <= RAM.stop or self._vector(_RESET) not in FLASH:
@@ -60,7 +63,7 @@ class Chip:
         return meter.cycles if self.processor.modelled else meter.instructions
 
     def run(self, terminal: Terminal) -> NoReturn:
-        """Run until the terminal raises Hangup, or the core locks up with a DeviceError."""
+        """Run until the terminal raises Hangup, or a DeviceError says why the core cannot go on."""
         self._terminal = terminal
         address = self._reset()
         while True:
@@ -89,7 +92,7 @@ class Chip:
         for page in self._system.values():
             page[:] = bytes(_PAGE_BYTES)
         self._set_marker(0)
-        self._seen_empty = self._in_handler = False
+        self._seen_empty = self._in_handler = self._awaited_systick = False
         return self._vector(_RESET)
 
     def _enter_handler(self, fault: Fault) -> int:
@@ -109,7 +112,7 @@ class Chip:
         struct.pack_into("<2I", self._system[SCS], CFSR - SCS, fault.cause, _FORCED)
         processor.set(SP, frame % 2**32)
         processor.set(LR, _RETURN_TO_THREAD)
-        engine.reg_write(arm_const.UC_ARM_REG_XPSR, _THUMB_STATE | _HARD_FAULT)
+        engine.reg_write(arm_const.UC_ARM_REG_XPSR, THUMB_STATE | _HARD_FAULT)
         processor.meter.forget_last_block()
         self._in_handler = True
         return handler
@@ -142,9 +145,24 @@ class Chip:
             self._marker = level
             self.marker_edges.append((self.count, level))
 
+    def _read_counter(self) -> int:
+        # Firmware that turns SysTick on relies on it to see each wrap, and here it never strikes.
+        passed = self.count - self._last_reading
+        if self._awaited_systick and passed >= 2**32:
+            unit = "cycles" if self.processor.modelled else "instructions"
+            raise DeviceError(
+                f"a measurement took {passed:,} {unit}, and the emulator has no SysTick to count "
+                "2^32 or more: measure it in shorter parts, or on a real board"
+            )
+        self._last_reading, self._awaited_systick = self.count, self._systick_is_on()
+        return (self.count - self._counter_zero) % 2**32
+
+    def _systick_is_on(self) -> bool:
+        return self._system[SCS][SYST_CSR - SCS] & _SYSTICK_INTERRUPTS == _SYSTICK_INTERRUPTS
+
     def _read_system(self, engine: unicorn.Uc, offset: int, size: int, page: int) -> int:
         if page + offset == DWT_CYCCNT:
-            return (self.count - self._counter_zero) % 2**32
+            return self._read_counter()
         return int.from_bytes(self._system[page][offset : offset + size], "little")
 
     def _write_system(
@@ -156,3 +174,4 @@ class Chip:
             raise _ResetRequest
         else:
             self._system[page][offset : offset + size] = value.to_bytes(8, "little")[:size]
+            self._awaited_systick |= self._systick_is_on()

@@ -14,6 +14,7 @@ from pqoffline.device.emulator.processor import (
     MEMORY_TEXT,
     RAM,
     REGISTER_IDS,
+    THUMB_STATE,
     Cost,
     Fault,
     Processor,
@@ -23,7 +24,6 @@ from pqoffline.errors import DeviceError, InvalidOption
 
 _RETURN_ADDRESS = 0x1FFF_0000
 _BRANCH_TO_SELF = b"\xfe\xe7"
-_THUMB_STATE = 1 << 24
 _TICK_INSTRUCTIONS = 1 << 22  # often enough for Ctrl-C
 _SAVED = {f"r{index}": REGISTER_IDS[index] for index in range(4, 12)}
 _SAVED_BY_FPU = {f"s{index}": arm_const.UC_ARM_REG_S0 + index for index in range(16, 32)}
@@ -86,7 +86,7 @@ class Machine:
         canaries = {
             register: (0x9E37_79B1 * register) % 2**32 for register in self._saved.values()
         } | {REGISTER_IDS[SP]: stack}
-        processor.engine.reg_write(arm_const.UC_ARM_REG_XPSR, _THUMB_STATE)
+        processor.engine.reg_write(arm_const.UC_ARM_REG_XPSR, THUMB_STATE)
         processor.engine.reg_write_batch(list(canaries.items()))
         processor.set(LR, _RETURN_ADDRESS | 1)
 

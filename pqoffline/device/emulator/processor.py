@@ -25,6 +25,7 @@ _MODELS = {
     "m4": arm_const.UC_CPU_ARM_CORTEX_M4,
     "m7": arm_const.UC_CPU_ARM_CORTEX_M7,
 }
+THUMB_STATE = 1 << 24  # in xPSR
 _NEVER = 0xFFFF_FFFF  # unicorn wants an address to stop at, and no instruction has an odd one
 
 
@@ -71,7 +72,6 @@ _EXCEPTIONS = {
     7: (Cause.NONE, "a breakpoint"),
     8: (Cause.FETCH, "a return from an exception, which is not emulated"),
     17: (Cause.NO_FPU, "an instruction for a missing coprocessor"),
-    18: (Cause.STATE, "a jump to an even address"),
 }
 
 
@@ -168,12 +168,19 @@ class Processor:
     def _explain(self, error: unicorn.UcError) -> Exception:
         if error.errno not in _ERRORS:
             return DeviceError(f"unicorn failed at {self.locate(self.get(PC))}: {error}")
-        cause, what = _ERRORS[error.errno]
-        return Fault(cause, self.get(PC), what)
+        return self._fault(*_ERRORS[error.errno])
 
     def _on_exception(self, engine: unicorn.Uc, number: int, data: None) -> None:
-        cause, what = _EXCEPTIONS.get(number, (Cause.UNDEFINED, "an undefined instruction"))
-        raise Fault(cause, self.get(PC), what)
+        raise self._fault(*_EXCEPTIONS.get(number, _ERRORS[unicorn.UC_ERR_INSN_INVALID]))
+
+    def _fault(self, cause: Cause, what: str) -> Fault:
+        # Unicorn calls any instruction undefined once a jump has left the Thumb state.
+        if cause is Cause.UNDEFINED and not self._in_thumb_state():
+            cause, what = Cause.STATE, "a jump to an even address"
+        return Fault(cause, self.get(PC), what)
+
+    def _in_thumb_state(self) -> bool:
+        return bool(self.engine.reg_read(arm_const.UC_ARM_REG_XPSR) & THUMB_STATE)
 
     def _price(self, address: int, size: int) -> None:
         block = list(self._decoder.decode(bytes(self.engine.mem_read(address, size)), address))
