@@ -41,7 +41,7 @@ def cut_by_marker(trace: Trace, names: Sequence[str]) -> list[Phase]:
     if len(times) // 2 % len(names):
         raise UnusableTrace(
             f"the marker has {len(times) // 2} pulses, which are not whole rounds of "
-            f"{', '.join(names)}: name each pulse of a round with --operation, or use --window"
+            f"{', '.join(names)}: name each pulse of a round with --phase, or use --window"
         )
     return [Phase(*each) for each in zip(cycle(names), times[::2], times[1::2])]
 

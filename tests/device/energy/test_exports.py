@@ -168,7 +168,7 @@ def test_bad_input_names_its_cause(read, text, options, message):
     [
         (PPK2, {"marker": "D2"}, "stays low"),
         (PPK2[: PPK2.index("0.8,")], {}, "ends with the marker high"),
-        (PPK2, {"scheme": "lazy-falcon-512"}, "2 pulses, which are not whole rounds of keygen"),
+        (PPK2, {"scheme": "lazy-falcon-512"}, "2 pulses, .* not whole rounds of keygen.* --phase"),
         (PPK2.replace(",125", ",-125"), {}, "draws no power"),
     ],
     ids=["no pulse", "cut short", "wrong scheme", "reversed"],
