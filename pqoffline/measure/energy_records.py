@@ -98,8 +98,9 @@ def find_phases(recording: Recording, allow_lost: bool) -> tuple[list[Phase], in
     if not (phases := [phase for phase in phases if phase.name != IDLE]):
         raise InvalidOption(f"every phase is named {IDLE}: name one that does work")
     idle = idle or marked or ([] if run.windows else cutting.pauses(trace, phases))
-    if run.idle and any(p.start < run.idle.end and run.idle.start < p.end for p in phases):
-        raise InvalidOption("the idle window overlaps a phase: give --idle a time when none runs")
+    chosen = idle if run.idle or run.windows else []  # pulses and pauses cannot overlap
+    if any(p.start < quiet.end and quiet.start < p.end for quiet in chosen for p in phases):
+        raise InvalidOption("the idle window overlaps a phase: give it a time when none runs")
     names = list(dict.fromkeys(phase.name for phase in phases))
     check_operations(run.operations, names)
 

@@ -145,6 +145,7 @@ def test_missing_samples_are_refused_or_their_phase_is_left_out(read, new, damag
         (PPK2, {**BY_D1, "target": "m4", "scheme": "falcon-512"}, "m4 is emulated"),
         (PPK2, {"volts": 2, "windows": [("a", 0, 1)]}, r"from 0 s to 0\.0012 s"),
         (PPK2, {**BY_D1, "idle": (0, 3e-4)}, "overlaps a phase"),
+        (PPK2, {"volts": 2, "windows": [("a", 2e-4, 4e-4), ("idle", 0, 3e-4)]}, "overlaps a"),
         (PPK2.replace("(uA)", "(A)"), BY_D1, "is over 10 A"),
         (PPK2.replace("0.31,", "0.3,"), BY_D1, "at sample 32"),
         (PPK2.replace("\n0,", "\nn/a,"), BY_D1, "line 2: Timestamp.* is 'n/a'"),
