@@ -165,9 +165,10 @@ def read_recording(
             "--phase), or their times with --window"
         )
     fields: dict[str, Any] = {"provenance": {"libraries": host_provenance()["libraries"]}}
+    board = None if target is None else _known_board(target)
     if scheme is not None:
         (chosen,) = resolve_schemes(scheme)
-        if target is not None and (board := _known_board(target)):
+        if board is not None:
             from pqoffline.device.images import scheme_on
 
             chosen = scheme_on(board, chosen)

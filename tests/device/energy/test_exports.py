@@ -143,6 +143,7 @@ def test_missing_samples_are_refused_or_their_phase_is_left_out(read, new, damag
         (PPK2, {**BY_D1, "shunt": 1}, "already a current"),
         (PPK2, {**BY_D1, "marker": "D9"}, "no columns named 'D9' among Timestamp"),
         (PPK2, {**BY_D1, "target": "m4", "scheme": "falcon-512"}, "m4 is emulated"),
+        (PPK2, {**BY_D1, "target": "m4"}, "m4 is emulated"),
         (PPK2, {"volts": 2, "windows": [("a", 0, 1)]}, r"from 0 s to 0\.0012 s"),
         (PPK2, {**BY_D1, "idle": (0, 3e-4)}, "overlaps a phase"),
         (PPK2, {"volts": 2, "windows": [("a", 2e-4, 4e-4), ("idle", 0, 3e-4)]}, "overlaps a"),
