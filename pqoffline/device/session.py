@@ -42,6 +42,10 @@ def open_device(
     """
     board = load_board(target)
     check_port(board, port)
+    if board.emulated and (flasher or probe):
+        raise InvalidOption(
+            f"{board.name} is emulated, and needs no flashing: leave the flasher and the probe out"
+        )
     require_extra()
     from pqoffline.device.driver import Device
     from pqoffline.device.emulator import Emulator

@@ -47,6 +47,8 @@ def test_build_overwrites_nothing(tmp_path, capsys):
         ("build m4 --out image.hex", 2, ".elf or .bin"),
         ("flash m4", 2, "is emulated"),
         ("flash nucleo-f207zg --flasher none", 2, "writes nothing"),
+        ("check m4 --flasher pyocd", 2, "is emulated"),
+        ("check m4 --probe 066DFF", 2, "is emulated"),
         ("check nucleo-f207zg", 2, "--port"),
         ("check nucleo-f207zg --port no-such-port", 3, "cannot open the serial port"),
     ],
