@@ -28,6 +28,21 @@ def test_lazy_falcon_on_the_m4():
     assert (made["clock_hz"], made["wait_states"], made["security"]) == (24e6, 0, "research")
 
 
+@pytest.mark.parametrize(
+    ("scheme", "operation", "target", "most_cycles"),
+    [
+        ("lazy-falcon-512", "online", "m4", 450_000),
+        ("lazy-falcon-512", "online", "m3", 650_000),
+        ("falcon-512", "verify", "m4", 330_000),
+        ("falcon-512", "sign", "m4", 30_000_000),
+    ],
+)
+def test_the_goals_for_modelled_cycles(scheme, operation, target, most_cycles):
+    """By the median, since a rare retry costs a whole signature more."""
+    frame = pq.bench(scheme, target=target, operations=operation, runs=5)
+    assert frame.set_index("metric")["median"]["cycles"] <= most_cycles
+
+
 def test_offline_work_includes_its_share_of_a_short_term_key():
     schemes = ["oo-falcon-512:budget=2", "lazy-falcon-512"]
     frame = pq.bench(schemes, target="m4", operations=["offline", "online"], runs=2)
