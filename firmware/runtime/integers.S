@@ -1,34 +1,6 @@
-/* The two 64-bit helpers of the Arm run-time ABI that compilers call for the core. */
+/* The one 64-bit helper of the Arm run-time ABI that compilers call for the core. */
     .syntax unified
     .thumb
-
-/* r1:r0 divided by r3:r2 gives the quotient in r1:r0 and the remainder in r3:r2.
- * Its time depends on the values, so it is not for secrets. */
-    .section .text.__aeabi_uldivmod, "ax", %progbits
-    .global __aeabi_uldivmod
-    .type __aeabi_uldivmod, %function
-    .thumb_func
-__aeabi_uldivmod:
-    push {r4-r7}
-    movs r4, #0                 /* r5:r4 is the remainder, which never exceeds the dividend */
-    movs r5, #0
-    mov r12, #64
-1:  adds r0, r0, r0
-    adcs r1, r1, r1
-    adcs r4, r4, r4
-    adcs r5, r5, r5
-    subs r6, r4, r2
-    sbcs r7, r5, r3
-    blo 2f
-    mov r4, r6
-    mov r5, r7
-    adds r0, #1
-2:  subs r12, r12, #1
-    bne 1b
-    mov r2, r4
-    mov r3, r5
-    pop {r4-r7}
-    bx lr
 
 /* The double in r1:r0, below 2^63 in magnitude, truncated to an integer. The native sampler
  * converts secrets, so unlike a compiler's own version this has no branch. */

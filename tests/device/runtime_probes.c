@@ -9,14 +9,6 @@
 
 _Alignas(8) uint8_t memory[512];
 
-uint64_t quotient(uint64_t a, uint64_t b) {
-    return a / b;
-}
-
-uint64_t residue(uint64_t a, uint64_t b) {
-    return a % b;
-}
-
 static int nothing(job *work) {
     (void)work;
     return 0;

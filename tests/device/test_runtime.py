@@ -73,13 +73,6 @@ def test_aligned_memory_moves_by_words(machine):
     assert machine.call("memset", start, 0, 512).cycles < 256
 
 
-@given(st.integers(0, 2**64 - 1), st.integers(1, 2**64 - 1))
-@example(2**64 - 1, 2**63 + 1)
-def test_division(machine, a, b):
-    for function, expected in zip(("quotient", "residue"), divmod(a, b), strict=True):
-        assert list(machine.call(function, *halves(a, b))[:2]) == halves(expected)
-
-
 @settings(max_examples=300)
 @given(st.floats(-1, 1, exclude_min=True, exclude_max=True), st.integers(0, 63))
 def test_doubles_become_integers_in_constant_time(machine, fraction, exponent):
