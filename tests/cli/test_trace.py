@@ -136,6 +136,8 @@ def test_an_import_is_labelled_and_overwrites_nothing(capsys, tmp_path):
         ("falcon-512 --operation offline", "no phase 'offline'"),
         ("falcon-512 --assume-current 12", "with a decimal point and a unit"),
         ("falcon-512 --volts 0", "positive voltage"),
+        ("falcon-512 --volts 3300", "up to 60 V"),
+        ("falcon-512 --assume-current 12A", "up to 10 A"),
         ("falcon-512 --rounds 0", "--rounds"),
         ("falcon-512 --shunt 1", "--shunt does not go with a modelled trace: it is for --csv"),
         ("falcon-512 --ppk2 meter-port --volts 3", "m4 is emulated"),

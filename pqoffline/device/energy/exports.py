@@ -13,11 +13,9 @@ from numpy.typing import NDArray
 
 from pqoffline.device.energy.table import Column, Table
 from pqoffline.device.energy.trace import Flags, Floats, InvalidTrace, Trace, with_gaps
-from pqoffline.device.energy.units import Unit, find_unit
+from pqoffline.device.energy.units import MAX_AMPERES, MAX_VOLTS, Unit, find_unit
 from pqoffline.errors import InvalidOption
 
-# No microcontroller draws this much. Scopes write 9.9e37 for a reading off their screen.
-MAX_AMPERES, MAX_VOLTS = 10.0, 60.0
 # An analogue marker must pass its threshold by this share of it, so noise makes no pulses.
 HYSTERESIS = 0.1
 

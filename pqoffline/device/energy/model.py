@@ -1,11 +1,11 @@
 """A trace modelled from cycle counts and an assumed current."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from pqoffline.device.energy.trace import Trace
+from pqoffline.device.energy.units import MAX_AMPERES, MAX_VOLTS
 from pqoffline.errors import InvalidOption
 
 CAVEAT = "A real chip's draw depends on the code, so this is good only to about a factor of two."
@@ -14,10 +14,11 @@ _PAUSE = 0.03
 
 
 def check_assumptions(amperes: float, idle_amperes: float, volts: float) -> None:
-    if not 0 <= idle_amperes < amperes < math.inf or not 0 < volts < math.inf:
+    if not 0 <= idle_amperes < amperes <= MAX_AMPERES or not 0 < volts <= MAX_VOLTS:
         raise InvalidOption(
             f"cannot assume {amperes * 1e3:g} mA at work, {idle_amperes * 1e3:g} mA idle and "
-            f"{volts:g} V: give a positive voltage, and more current at work than idle"
+            f"{volts:g} V: give a positive voltage up to {MAX_VOLTS:g} V, and more current at work "
+            f"than idle, up to {MAX_AMPERES:g} A"
         )
 
 

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from pqoffline.errors import InvalidOption
 
+# No microcontroller draws this much. Scopes write 9.9e37 for a reading off their screen.
+MAX_AMPERES, MAX_VOLTS = 10.0, 60.0
+
 
 class Unit(NamedTuple):
     base: str  # "s", "A" or "V"
