@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from importlib import import_module
 from itertools import pairwise
 
 import pytest
@@ -56,6 +57,8 @@ def bench(monkeypatch):
             device.run, device.pulse_marker, meter.device = run_and_draw, sleep_and_draw, device
             yield device
 
+    # If first imported under these patches, it would keep them for every later test.
+    import_module("pqoffline.measure.device")
     monkeypatch.setattr(session, "open_device", open_device)
     monkeypatch.setattr(images, "build_image", lambda _, *rest: build("m4", *rest))
     with SimulatedPpk2(sizes=(4095, 7), idle=9e-3, channel=3) as meter:
