@@ -13,10 +13,16 @@ from pqoffline.cli import main
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 
 
-@pytest.mark.parametrize("page", ["api.md", "cortex-m.md", "schemes.md", "../README.md"])
-def test_python_examples(page):
+PAGES = [
+    page for page in [*DOCS.glob("*.md"), DOCS.parent / "README.md"] if ">>>" in page.read_text()
+]
+
+
+@pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
+def test_python_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     result = doctest.testfile(
-        str(DOCS / page), module_relative=False, optionflags=doctest.ELLIPSIS, encoding="utf-8"
+        str(page), module_relative=False, optionflags=doctest.ELLIPSIS, encoding="utf-8"
     )
     assert result.attempted > 0
     assert result.failed == 0

@@ -9,6 +9,7 @@ from pqoffline.device.boards import board_names, load_board
 from pqoffline.errors import InvalidOption
 from pqoffline.measure.host import Host
 from pqoffline.measure.points import Target
+from pqoffline.schemes.options import nearest
 
 
 @contextmanager
@@ -25,8 +26,9 @@ TARGETS: dict[str, Callable[[str | None], AbstractContextManager[Target]]] = {"h
 def check_target(name: str) -> None:
     known = [*TARGETS, *board_names()]
     if name not in known and not (Path(name).is_file() or Path(name, "board.toml").is_file()):
+        guess = f"did you mean {near!r}? Or " if (near := nearest(name, known)) else ""
         raise InvalidOption(
-            f"unknown target {name!r}: choose from {', '.join(known)}, or give a board file"
+            f"unknown target {name!r}: {guess}choose from {', '.join(known)}, or give a board file"
         )
 
 

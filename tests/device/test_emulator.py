@@ -255,7 +255,9 @@ def test_a_measurement_of_2_to_the_32_cycles_is_refused(tmp_path):
             1: bl cycles_start; mov r0, r5; ldr r1, =memory; bl burn; bl cycles_stop
             .rept 4; str r0, [r4]; lsrs r0, #8; .endr; adds r5, #2; b 1b""",
     }
-    with Emulator(assemble(tmp_path, functions, others=[FIRMWARE / "cycles.c"]), "m4") as emulator:
+    counter = tmp_path / "counter.c"
+    counter.write_text(f'#define BOARD_CLOCK_HZ 24000000\n#include "{FIRMWARE / "cycles.c"}"\n')
+    with Emulator(assemble(tmp_path, functions, others=[counter]), "m4") as emulator:
         count = int.from_bytes(exchange(emulator, b"x", 4), "little")
         assert 0 < count - fitting * iteration < 100
         wait_for(lambda: emulator.failure)

@@ -37,6 +37,7 @@ class Chip:
         self.marker_edges: list[tuple[int, int]] = []
         self.faults: list[str] = []
         self._terminal: Terminal
+        self._refusal: DeviceError | None = None
         self._system = {DWT: bytearray(_PAGE_BYTES), SCS: bytearray(_PAGE_BYTES)}
         self._marker = self._counter_zero = self._last_reading = 0
         self._awaited_systick = False  # at some time since the last reading
@@ -74,6 +75,8 @@ class Chip:
             except _ResetRequest:
                 address = self._reset()
             else:
+                if self._refusal:
+                    raise self._refusal
                 self._seen_empty = True
                 while not terminal.received:
                     terminal.exchange(wait=True)
@@ -135,7 +138,7 @@ class Chip:
     def _write_uart(
         self, engine: unicorn.Uc, offset: int, size: int, value: int, data: None
     ) -> None:
-        if offset == 0:
+        if offset == 0 and not self._refusal:
             self._terminal.unsent.append(value & 0xFF)
         elif offset == MARKER - UART_DATA:
             self._set_marker(value & 1)
@@ -150,7 +153,9 @@ class Chip:
         passed = self.count - self._last_reading
         if self._awaited_systick and passed >= 2**32:
             unit = "cycles" if self.processor.modelled else "instructions"
-            raise DeviceError(
+            # An exception cannot leave a read callback cleanly, so run() raises it.
+            self.processor.engine.emu_stop()
+            self._refusal = DeviceError(
                 f"a measurement took {passed:,} {unit}, and the emulator has no SysTick to count "
                 "2^32 or more: measure it in shorter parts, or on a real board"
             )

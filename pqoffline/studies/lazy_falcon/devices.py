@@ -103,8 +103,8 @@ class DeviceRun:
             )
         mean, worst = MODEL_ERROR[self.core]
         return (
-            f"The {self.core.upper()} is modelled at zero wait states, with an error against "
-            f"published counts of {mean:g}% on average and {worst:g}% at worst."
+            f"The {self.core.upper()} is modelled at zero wait states, by rules whose quoted error "
+            f"on whole schemes is {mean:g}% on average and {worst:g}% at worst."
         )
 
 
