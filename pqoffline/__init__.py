@@ -31,16 +31,25 @@ __all__ = [
     "Scheme",
     "UnknownScheme",
     "bench",
+    "open_key",
+    "open_public_key",
     "reproduce",
     "scheme",
     "scheme_names",
 ]
 
-# These bring in pandas and matplotlib, which a program that only signs should not wait for.
-_ON_FIRST_USE = {"bench": "pqoffline.measure:bench", "reproduce": "pqoffline.studies:reproduce"}
+# These bring in pandas, matplotlib or SQLite, which a program that only signs should not wait for.
+_ON_FIRST_USE = {
+    "bench": "pqoffline.measure:bench",
+    "open_key": "pqoffline.schemes.keyfiles.stored:open_key",
+    "open_public_key": "pqoffline.schemes.keyfiles.public:open_public_key",
+    "reproduce": "pqoffline.studies:reproduce",
+}
 
 if TYPE_CHECKING:
     from pqoffline.measure import bench
+    from pqoffline.schemes.keyfiles.public import open_public_key
+    from pqoffline.schemes.keyfiles.stored import open_key
     from pqoffline.studies import reproduce
 else:
 

@@ -7,7 +7,7 @@ from pqoffline._core._native import ffi, lib
 from pqoffline._core.falcon import ARITHMETICS, NONCE_BYTES, Format, PrivateKey
 from pqoffline._core.hashing import Chunks, absorb
 from pqoffline._core.memory import CData, allocate
-from pqoffline.errors import InvalidOption
+from pqoffline.errors import InvalidKey, InvalidOption
 
 SEED_BYTES: int = lib.PQO_LAZY_SEED_BYTES
 
@@ -22,6 +22,14 @@ def fixed_point_sigma(sigma: float) -> int:
     if not (sigma == 0 or 1 <= sigma <= lib.PQO_LAZY_MAX_SIGMA):
         raise InvalidOption(f"the sampler takes a sigma of 0, or 1 to {lib.PQO_LAZY_MAX_SIGMA}")
     return round(sigma * _SIGMA_UNIT)
+
+
+def encode_token(token: Token) -> bytes:
+    """The nonce, u0 and u1, in little-endian words of 16 bits."""
+    size = 2 << token.logn
+    return b"".join(
+        [ffi.buffer(token.nonce), ffi.buffer(token.u0, size), ffi.buffer(token.u1, size)]
+    )
 
 
 class Signer:
@@ -76,6 +84,17 @@ class Signer:
         if lib.pqo_lazy_complete_token(token, self.public_key.pointer):
             raise out_of_range
         return token
+
+    def decode_token(self, encoded: bytes) -> Token:
+        size = 2 << self.public_key.format.logn
+        token, view = allocate("pqo_lazy_token *"), memoryview(encoded)
+        if len(encoded) == NONCE_BYTES + 2 * size:
+            ffi.memmove(token.nonce, view, NONCE_BYTES)
+            ffi.memmove(token.u0, view[NONCE_BYTES:], size)
+            ffi.memmove(token.u1, view[NONCE_BYTES + size :], size)
+            if not lib.pqo_lazy_complete_token(token, self.public_key.pointer):
+                return token
+        raise InvalidKey("the bytes are not a Lazy Falcon token of this degree")
 
     def sign(self, token: Token, message: bytes | Chunks) -> bytes | None:
         """Spend the token. None means that it was spent already, or that it missed a bound."""

@@ -9,6 +9,7 @@ from pqoffline.cli.bench import bench
 from pqoffline.cli.board import board
 from pqoffline.cli.doctor import doctor
 from pqoffline.cli.kat import kat
+from pqoffline.cli.keys import inspect, keygen, precompute, sign, verify
 from pqoffline.cli.reproduce import reproduce
 from pqoffline.cli.schemes import schemes
 from pqoffline.cli.trace import trace
@@ -16,6 +17,11 @@ from pqoffline.cli.trace import trace
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(reproduce)
 app.command()(bench)
+app.command()(keygen)
+app.command()(precompute)
+app.command()(sign)
+app.command()(verify)
+app.command()(inspect)
 app.add_typer(board, name="board")
 app.command()(kat)
 app.command()(schemes)

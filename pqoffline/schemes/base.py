@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal, NoReturn
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, NoReturn
 
-from pqoffline.errors import InvalidKey, InvalidOption, KeyExhausted
+from pqoffline.errors import InvalidKey, InvalidOption, KeyExhausted, KeyUnavailable
 from pqoffline.schemes.derivation import SEED_BYTES, expand_seed
 from pqoffline.schemes.messages import BytesLike, Message, MessageSource, as_bytes, open_message
-from pqoffline.schemes.options import Option, resolve_options, whole_number, with_options
+from pqoffline.schemes.options import Kind, Option, resolve_options, whole_number, with_options
 
 _NO_CONTEXT = b""
 
@@ -24,6 +27,15 @@ class Security:
 
     def __str__(self) -> str:
         return f"{self.status}: {self.note}"
+
+
+class Holdings(NamedTuple):
+    """All that a private key holds, as a key file stores it."""
+
+    secret: bytes
+    used: int = 0
+    tokens: Iterable[bytes] = ()  # in the order of their use
+    short_term: Iterable[Holdings] = ()
 
 
 class Scheme(ABC):
@@ -52,8 +64,7 @@ class Scheme(ABC):
     @property
     def identity(self) -> str:
         """The name and the format options: all that a verifier needs to know."""
-        names = [option.name for option in self.declared_options if option.kind == "format"]
-        return with_options(self.name, {name: self._options[name] for name in names})
+        return self._named("format")
 
     def generate(self, *, seed: BytesLike | None = None, used: int | None = None) -> PrivateKey:
         """A new key.
@@ -102,6 +113,22 @@ class Scheme(ABC):
 
     def _load_private(self, data: bytes) -> PrivateKey:
         raise self._no_private_encoding()
+
+    def _restore(self, secret: bytes) -> PrivateKey:
+        """The key of a key file's secret, which `PrivateKey._secret` gave."""
+        return self._load_private(secret)
+
+    def _tokens_for(self, signatures: int) -> int:
+        """The tokens that so many signatures are expected to take."""
+        return signatures
+
+    def _signatures_in(self, tokens: int) -> int:
+        return tokens
+
+    def _named(self, *kinds: Kind) -> str:
+        """The name, with every option of these kinds."""
+        names = [option.name for option in self.declared_options if option.kind in kinds]
+        return with_options(self.name, {name: self._options[name] for name in names})
 
     def _no_private_encoding(self) -> InvalidKey:
         reason = ", because a copy would sign past the key's budget" if self.budget else ""
@@ -156,6 +183,12 @@ class PublicKey(ABC):
     def to_bytes(self) -> bytes:
         """The scheme's standard encoding."""
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a new .pub file, which `pq.open_public_key` reads."""
+        from pqoffline.schemes.keyfiles.public import save_public_key
+
+        save_public_key(self, Path(path))
+
     @abstractmethod
     def _verify(self, signature: bytes, message: Message, context: bytes) -> None: ...
 
@@ -177,6 +210,8 @@ class PublicKey(ABC):
 class PrivateKey(ABC):
     """Signs. Threads may share it. It cannot be copied or pickled."""
 
+    _unavailable: str | None = None  # why it can no longer be used
+
     def __init__(self, scheme: Scheme) -> None:
         self.scheme = scheme
 
@@ -195,11 +230,12 @@ class PrivateKey(ABC):
         checked = whole_number(count)
         if checked is None:
             raise InvalidOption(f"the count must be a whole number, 0 or more, not {count!r}")
+        self._check_available()
         self._precompute(checked)
 
     def sign(self, message: MessageSource, context: BytesLike = _NO_CONTEXT) -> bytes:
         """Sign a bytes-like object or a binary file. Any missing offline work is done first."""
-        if type(message) is bytes and context is _NO_CONTEXT:
+        if type(message) is bytes and context is _NO_CONTEXT and not self._unavailable:
             return self._sign(message, _NO_CONTEXT)
         context = self.scheme._check_context(context)
         self._check_usable()
@@ -214,6 +250,16 @@ class PrivateKey(ABC):
         """The scheme's standard encoding, unencrypted. A key with a budget raises InvalidKey."""
         raise self.scheme._no_private_encoding()
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Move the key, with its tokens, into a new key file, which `pq.open_key` reads.
+
+        This object then raises KeyUnavailable. If saving fails, it is as it was.
+        """
+        from pqoffline.schemes.keyfiles.stored import save_key
+
+        self._check_available()
+        save_key(self, Path(path))
+
     @abstractmethod
     def _sign(self, message: Message, context: bytes) -> bytes:
         """Sign, and enforce the single-use rules."""
@@ -227,11 +273,50 @@ class PrivateKey(ABC):
 
     def _check_usable(self) -> None:
         """Raise what signing would, before a message that cannot be read again is consumed."""
+        self._check_available()
         if self.remaining == 0:
-            raise KeyExhausted(
-                f"this {self.scheme.name} key has spent its budget of {self.scheme.budget} "
-                "signatures: generate a new key, or use an oo- scheme, which does that itself"
-            )
+            raise self._exhausted()
+
+    def _check_available(self) -> None:
+        """Raise KeyUnavailable if the key's state belongs to another holder."""
+        if self._unavailable:
+            raise KeyUnavailable(self._unavailable)
+
+    def _exhausted(self) -> KeyExhausted:
+        return KeyExhausted(
+            f"this {self.scheme.name} key has spent its budget of {self.scheme.budget} "
+            "signatures: generate a new key, or use an oo- scheme, which does that itself"
+        )
+
+    # What a key file needs. The defaults serve a key that has no budget and no offline phase.
+
+    def _secret(self) -> bytes:
+        """The part of the key that never changes."""
+        if self.scheme.budget is not None or self.scheme.has_offline_phase:
+            raise InvalidKey(f"{self.scheme.name} does not say how a key file is to hold its state")
+        return self.to_bytes()
+
+    def _holdings(self) -> Holdings:
+        return Holdings(self._secret())
+
+    @contextmanager
+    def _handing_over(self, path: Path) -> Iterator[Holdings]:
+        """Keep the key still while the block stores it, and give it up if the block succeeds."""
+        yield self._holdings()
+        self._unavailable = self._moved(path)
+
+    def _moved(self, path: Path) -> str:
+        return f"this key has moved into {path}: use pq.open_key"
+
+    def _make_token(self, position: int) -> bytes:
+        """A new token for the key's signature with this number. The key's own state is not used."""
+        return b""
+
+    def _sign_at(
+        self, position: int, tokens: Iterator[bytes], message: Message, context: bytes
+    ) -> bytes:
+        """Sign with these tokens and then with fresh ones. The caller has done the counting."""
+        return self._sign(message, context)
 
     def __reduce_ex__(self, protocol: object) -> NoReturn:
         raise TypeError("a private key cannot be copied or pickled")

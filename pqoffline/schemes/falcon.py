@@ -46,6 +46,9 @@ class FalconFamily(Scheme):
     def _load_public(self, data: bytes) -> PublicKey:
         return FalconPublicKey(self, core.PublicKey.decode(self._format, data))
 
+    def _restore(self, secret: bytes) -> PrivateKey:
+        return self._key(core.PrivateKey.decode(self._format.logn, secret), 0)
+
 
 class Falcon(FalconFamily):
     """falcon-512, falcon-1024 and their padded forms."""
@@ -62,7 +65,7 @@ class Falcon(FalconFamily):
         return FalconPrivateKey(self, basis)
 
     def _load_private(self, data: bytes) -> PrivateKey:
-        return FalconPrivateKey(self, core.PrivateKey.decode(self._format.logn, data))
+        return self._restore(data)
 
 
 class FalconPublicKey(PublicKey):

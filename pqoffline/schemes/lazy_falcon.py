@@ -2,13 +2,15 @@
 
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 
 from pqoffline._core import falcon as falcon_core
 from pqoffline._core import lazy_falcon as core
 from pqoffline.errors import Error
 from pqoffline.schemes import forks
-from pqoffline.schemes.base import PrivateKey, PublicKey, Security
+from pqoffline.schemes.base import Holdings, PrivateKey, PublicKey, Security
 from pqoffline.schemes.falcon import FalconFamily, FalconPublicKey, degree_of
 from pqoffline.schemes.messages import Message
 from pqoffline.schemes.options import Choice, Count, Option, Width
@@ -97,10 +99,10 @@ class LazyFalconPrivateKey(PrivateKey):
     def public_key(self) -> PublicKey:
         return self._public
 
-    def _check_usable(self) -> None:
+    def _check_available(self) -> None:
         if self._process is not forks.process:
             raise forks.inherited_key_error(self.scheme.name)
-        super()._check_usable()
+        super()._check_available()
 
     def _draw_token(self) -> core.Token:
         self._spent.clear()
@@ -134,7 +136,39 @@ class LazyFalconPrivateKey(PrivateKey):
                 self._remaining -= 1
                 return signature
             attempts += 1
-        raise Error(
+        raise self._no_luck()
+
+    def _no_luck(self) -> Error:
+        return Error(
             f"{MAX_ATTEMPTS} tokens in a row missed the bounds of {self.scheme.name}, and nothing "
             f"was signed: use a sigma under {self._sigma}, or another key"
         )
+
+    def _secret(self) -> bytes:
+        return self._basis.encode()
+
+    def _holdings(self) -> Holdings:
+        used = self.scheme.options["budget"] - self._remaining
+        return Holdings(self._secret(), used, map(core.encode_token, self._tokens))
+
+    @contextmanager
+    def _handing_over(self, path: Path) -> Iterator[Holdings]:
+        with self._lock:
+            self._check_available()
+            yield self._holdings()
+            self._unavailable, self._remaining = self._moved(path), 0
+            self._tokens.clear()
+
+    def _make_token(self, position: int) -> bytes:
+        return core.encode_token(self._draw_token())
+
+    def _sign_at(
+        self, position: int, tokens: Iterator[bytes], message: Message, context: bytes
+    ) -> bytes:
+        for _ in range(MAX_ATTEMPTS):
+            stored = next(tokens, None)
+            token = self._draw_token() if stored is None else self._signer.decode_token(stored)
+            with self._lock:
+                if signature := self._signer.sign(token, message):
+                    return signature
+        raise self._no_luck()

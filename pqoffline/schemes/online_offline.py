@@ -5,11 +5,14 @@ A signature is the short-term public key, the certificate and the short-term sig
 
 import threading
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from pqoffline.errors import InvalidKey, InvalidOption, InvalidSignature, KeyExhausted
 from pqoffline.schemes import forks
-from pqoffline.schemes.base import PrivateKey, PublicKey, Scheme, Security
+from pqoffline.schemes.base import Holdings, PrivateKey, PublicKey, Scheme, Security
 from pqoffline.schemes.derivation import hash_fields
 from pqoffline.schemes.messages import CHUNK_BYTES, Message, prefixed
 
@@ -124,6 +127,12 @@ class _Certified:
         self.unclaimed = min(self.unclaimed, self.left) - count
         return count
 
+    def holdings(self) -> Holdings:
+        secret, used, tokens, _ = self.key._holdings()
+        if self.key.scheme.budget is None or not self.key.scheme.has_offline_phase:
+            tokens = [b""] * self.ready  # a key file counts what is ready in tokens
+        return Holdings(self.header + secret, used, tokens)
+
 
 class OnlineOfflinePrivateKey(PrivateKey):
     """Signs with the first short-term key of a queue. All but the two ends are fully ready."""
@@ -157,14 +166,26 @@ class OnlineOfflinePrivateKey(PrivateKey):
         """The long-term key alone. Short-term keys and tokens never leave."""
         return self._long_term.to_bytes()
 
-    def _check_usable(self) -> None:
+    def _check_available(self) -> None:
         if self._process is not forks.process:
             raise forks.inherited_key_error(self.scheme.name)
+        super()._check_available()
+
+    @contextmanager
+    def _handing_over(self, path: Path) -> Iterator[Holdings]:
+        with self._offline_lock, self._lock:
+            self._check_available()
+            live = (entry.holdings() for entry in self._queue if entry.key.remaining != 0)
+            yield Holdings(self.to_bytes(), short_term=live)
+            self._unavailable = self._moved(path)
+            self._queue.clear()
+            self._retired.clear()
 
     def _ends(self) -> list[_Certified]:
         return [self._queue[0], self._queue[-1]] if len(self._queue) > 2 else list(self._queue)
 
     def _certify(self) -> _Certified:
+        self._check_available()  # another thread may have saved the key while this one waited
         self._retired.clear()
         key = self.scheme.short_term.generate()
         encoded = key.public_key().to_bytes()

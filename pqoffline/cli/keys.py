@@ -1,0 +1,189 @@
+"""pqoffline keygen, precompute, sign, verify and inspect"""
+
+import errno
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, BinaryIO
+
+import typer
+
+import pqoffline as pq
+from pqoffline.schemes.keyfiles import database, public
+
+KeyFile = Annotated[Path, typer.Argument(help="A key file.", metavar="KEY")]
+MessageFile = Annotated[Path, typer.Argument(help="The message; - is stdin.", metavar="FILE")]
+
+_PROGRESS_STEP = 256
+
+
+def keygen(
+    scheme: Annotated[
+        str,
+        typer.Argument(
+            help="A name, with any options, as in oo-falcon-512:budget=2.", metavar="SCHEME"
+        ),
+    ],
+    key: Annotated[Path, typer.Argument(help="The new key file.", metavar="KEY")],
+) -> None:
+    """Write a new key to KEY and its public key to KEY.pub. Neither may exist."""
+    chosen, public_path = pq.scheme(scheme), Path(f"{key}.pub")
+    for path in (key, public_path):
+        _refuse_existing(path)
+    generated = chosen.generate()
+    generated.save(key)
+    try:
+        generated.public_key().save(public_path)
+    except BaseException:
+        key.unlink()
+        raise
+    typer.echo(f"Wrote {key} and {public_path}.", err=True)
+    if chosen.security.status != "standard":
+        typer.echo(f"{chosen} is {chosen.security}", err=True)
+
+
+def precompute(
+    key: KeyFile,
+    count: Annotated[int, typer.Argument(help="Signatures.", min=0, metavar="COUNT")],
+    afresh: Annotated[
+        bool,
+        typer.Option("--afresh", help="First erase the stored offline work, damaged or not."),
+    ] = False,
+) -> None:
+    """Do the offline work of COUNT more signatures, and keep it in the key file."""
+    with pq.open_key(key) as opened:
+        _warn_if_weak(opened.scheme)
+        if not opened.scheme.has_offline_phase:
+            typer.echo(f"{opened.scheme.name} has no offline phase: nothing was done.", err=True)
+            return
+        if afresh:
+            opened.discard_ready()
+        if (remaining := opened.remaining) is not None:
+            count = min(count, max(1, remaining))
+        with typer.progressbar(
+            length=count, file=sys.stderr, hidden=count <= _PROGRESS_STEP or not sys.stderr.isatty()
+        ) as bar:
+            for done in range(0, count, _PROGRESS_STEP):
+                opened.precompute(min(_PROGRESS_STEP, count - done))
+                bar.update(_PROGRESS_STEP)
+        life = "" if remaining is None else f", of the {remaining} signatures that it has left"
+        typer.echo(f"{key} has {opened.ready} ready{life}.", err=True)
+
+
+def sign(
+    key: KeyFile,
+    file: MessageFile,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="A new file for the signature, in place of stdout.", metavar="SIG"),
+    ] = None,
+    context: Annotated[
+        str, typer.Option(help="A context string, if the scheme has them.", metavar="TEXT")
+    ] = "",
+) -> None:
+    """Sign a file. What the signature spends is erased from the key file first."""
+    # Whatever can be refused is refused before anything is spent.
+    if out is None and sys.stdout.isatty():
+        raise pq.InvalidOption("a signature is binary: give --out SIG, or redirect stdout")
+    if out is not None:
+        _refuse_existing(out)
+        out.touch(exist_ok=False)
+        out.unlink()
+    with pq.open_key(key) as opened, _open_message(file) as message:
+        _warn_if_weak(opened.scheme)
+        signature = opened.sign(message, os.fsencode(context))
+    if out is None:
+        sys.stdout.buffer.write(signature)
+        sys.stdout.buffer.flush()
+    else:
+        public.write_new(out, signature)
+
+
+def verify(
+    key: Annotated[Path, typer.Argument(help="A public key file.", metavar="KEY.pub")],
+    file: MessageFile,
+    signature: Annotated[Path, typer.Argument(help="The signature.", metavar="SIG")],
+    scheme: Annotated[
+        str | None,
+        typer.Option(
+            help="The scheme that the key must have. KEY.pub may then be a bare encoding.",
+            metavar="NAME",
+        ),
+    ] = None,
+    context: Annotated[str, typer.Option(help="The signer's context string.", metavar="TEXT")] = "",
+) -> None:
+    """Check a file's signature. The exit status is 1 if it is invalid."""
+    if scheme is None:
+        opened = pq.open_public_key(key)
+    else:
+        opened = public.open_public_key_of(pq.scheme(scheme), key)
+    _warn_if_weak(opened.scheme)
+    with signature.open("rb") as source:
+        encoded = source.read(opened.scheme.max_signature_bytes + 1)
+    with _open_message(file) as message:
+        opened.verify(encoded, message, os.fsencode(context))
+    print(f"valid: {opened.scheme.identity} ({opened.scheme.security.status})")
+
+
+def inspect(
+    file: Annotated[Path, typer.Argument(help="A key file or a public key file.", metavar="FILE")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_public: Annotated[
+        bool, typer.Option("--public", help="Print the key's .pub file instead.")
+    ] = False,
+) -> None:
+    """Describe a key, and check all of its file. No secret is printed."""
+    import hashlib
+
+    state: dict[str, int | None] = {}
+    if database.is_database(file):
+        with pq.open_key(file) as opened:
+            opened.check()
+            key, state = opened.public_key(), {"ready": opened.ready, "remaining": opened.remaining}
+    else:
+        try:
+            key = pq.open_public_key(file)
+        except public.NotAPublicKeyFile:
+            raise pq.InvalidKey(
+                f"{file} is neither a key file nor a public key file: name what `pqoffline keygen` "
+                "wrote"
+            ) from None
+    facts = {
+        "kind": "key file" if state else "public key file",
+        "scheme": key.scheme._named("format", "signer") if state else key.scheme.identity,
+        "status": key.scheme.security.status,
+        "note": key.scheme.security.note,
+        "public_key_sha256": hashlib.sha256(key.to_bytes()).hexdigest(),
+        **state,
+    }
+    if as_public:
+        print(public.public_key_text(key), end="")
+    elif as_json:
+        print(json.dumps(facts))
+    else:
+        for name, value in facts.items():
+            print(f"{name}: {'unlimited' if value is None else value}")
+
+
+def _refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise FileExistsError(
+            errno.EEXIST, "it exists and is not overwritten: use a new name", path
+        )
+
+
+def _warn_if_weak(scheme: pq.Scheme) -> None:
+    if scheme.security.status in ("broken", "historical"):
+        typer.echo(f"warning: {scheme} is {scheme.security}", err=True)
+
+
+@contextmanager
+def _open_message(path: Path) -> Iterator[BinaryIO]:
+    if path == Path("-"):
+        yield sys.stdin.buffer
+    else:
+        with path.open("rb") as file:
+            yield file
