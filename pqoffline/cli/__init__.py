@@ -21,8 +21,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
     try:
         # Imported here because it loads the extension, which can fail too.
-        from pqoffline.cli.app import app
+        from pqoffline.cli.app import build_app
 
+        arguments = sys.argv[1:] if arguments is None else arguments
+        app = build_app(arguments[0] if arguments else "")
         return app(args=arguments, prog_name="pqoffline", standalone_mode=False) or 0
     except KeyboardInterrupt:
         return 130

@@ -1,35 +1,41 @@
 """The subcommands, one line each."""
 
+import pkgutil
 from typing import Annotated
 
 import typer
 
 from pqoffline import _core
-from pqoffline.cli.bench import bench
-from pqoffline.cli.board import board
-from pqoffline.cli.doctor import doctor
-from pqoffline.cli.kat import kat
-from pqoffline.cli.keys import inspect, keygen, precompute, sign, verify
-from pqoffline.cli.reproduce import reproduce
-from pqoffline.cli.schemes import schemes
-from pqoffline.cli.trace import trace
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-app.command()(reproduce)
-app.command()(bench)
-app.command()(keygen)
-app.command()(precompute)
-app.command()(sign)
-app.command()(verify)
-app.command()(inspect)
-app.add_typer(board, name="board")
-app.command()(kat)
-app.command()(schemes)
-app.command()(doctor)
-board.command()(trace)
+# A function, or a group of commands.
+_COMMANDS = {
+    "reproduce": "pqoffline.cli.reproduce:reproduce",
+    "bench": "pqoffline.cli.bench:bench",
+    "keygen": "pqoffline.cli.keys:keygen",
+    "precompute": "pqoffline.cli.keys:precompute",
+    "sign": "pqoffline.cli.keys:sign",
+    "verify": "pqoffline.cli.keys:verify",
+    "inspect": "pqoffline.cli.keys:inspect",
+    "board": "pqoffline.cli.board:board",
+    "kat": "pqoffline.cli.kat:kat",
+    "schemes": "pqoffline.cli.schemes:schemes",
+    "doctor": "pqoffline.cli.doctor:doctor",
+}
 
 
-@app.callback(invoke_without_command=True)
+def build_app(first_argument: str) -> typer.Typer:
+    """Only the command that is named, so that it starts quickly; all of them if none is."""
+    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback(invoke_without_command=True)(_root)
+    for name in [first_argument] if first_argument in _COMMANDS else _COMMANDS:
+        command = pkgutil.resolve_name(_COMMANDS[name])
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
 def _root(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from pqoffline.cli.trace import trace
 from pqoffline.errors import CheckFailed, InvalidOption
 
 if TYPE_CHECKING:
@@ -140,3 +141,6 @@ def _describe(image: "Image") -> None:
     print(f"  RAM without the stack: {image.static_ram_bytes:,} of {ram_bytes:,} bytes")
     if image.scheme.security.status != "standard":
         typer.echo(f"{image.scheme} is {image.scheme.security}", err=True)
+
+
+board.command()(trace)

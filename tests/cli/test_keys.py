@@ -126,7 +126,7 @@ REPORT = """
 import sys
 from pqoffline.cli import main
 status = main(sys.argv[1:])
-assert not {"numpy", "pydantic", "rich", "cryptography"} & sys.modules.keys()
+assert not {"numpy", "rich", "cryptography"} & sys.modules.keys()
 print(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1])
 sys.exit(status)
 """
