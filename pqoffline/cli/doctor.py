@@ -8,6 +8,7 @@ from functools import partial
 import pqoffline as pq
 from pqoffline import _core
 from pqoffline.errors import CheckFailed
+from pqoffline.schemes.registry import built_in_names
 
 _LIBRARIES = ("cffi", "cryptography", "pynacl", "numpy", "scipy", "pandas", "matplotlib")
 _EXTRAS = {
@@ -20,6 +21,8 @@ _DEVICE_TOOLS = ("arm-none-eabi-gcc", "openocd", "qemu-system-arm")
 
 def doctor() -> None:
     """Describe this installation, and check that every scheme works."""
+    from pqoffline.schemes import plugins  # slow to import
+
     build = _core.build_info()
     facts = {
         "pqoffline": build.version,
@@ -47,11 +50,15 @@ def doctor() -> None:
     for title, check in checks.items():
         try:
             check()
+        except plugins.BrokenPlugin as fault:  # another package's fault, which harms no scheme here
+            print(f"WARNING {fault}")
         except Exception as error:  # a broken library can raise anything
             failures.append(str(error))
             print(f"FAILED  {title}: {error}")
         else:
             print(f"ok      {title}")
+    for each in plugins.unreachable(built_in_names()):
+        print(f"WARNING {each}")
     if failures:
         raise CheckFailed(f"{len(failures)} of {len(checks)} checks failed; first, {failures[0]}")
 

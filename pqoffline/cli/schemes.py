@@ -1,11 +1,13 @@
 """pqoffline schemes"""
 
 import json
+import sys
 from typing import Annotated, Any
 
 import typer
 
 import pqoffline as pq
+from pqoffline.schemes.registry import built_in_names
 
 
 def schemes(
@@ -19,7 +21,18 @@ def schemes(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
 ) -> None:
     """List the schemes, or describe some with their options."""
-    chosen = [pq.scheme(name) for name in names or pq.scheme_names()]
+    from pqoffline.schemes import plugins  # slow to import
+
+    chosen, faults = [], plugins.unreachable(built_in_names())
+    for name in names or pq.scheme_names():
+        try:
+            chosen.append(pq.scheme(name))
+        except plugins.BrokenPlugin as fault:
+            if names:
+                raise
+            faults.append(fault)
+    for each in faults:
+        print(f"warning: {each}", file=sys.stderr)
     if as_json:
         print(*(json.dumps(_facts(scheme)) for scheme in chosen), sep="\n")
     elif names:

@@ -33,7 +33,7 @@ class Workload:
         }
         if self._scheme.has_offline_phase:
             samplers["offline"] = self._offline
-        elif self._scheme.budget is None:
+        elif self._scheme.has_private_encoding:
             samplers["sign_unprepared"] = self._sign_unprepared
         return samplers
 

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, NoReturn
 
-from pqoffline.errors import InvalidKey, InvalidOption, KeyExhausted, KeyUnavailable
+from pqoffline.errors import (
+    InvalidKey,
+    InvalidOption,
+    InvalidSignature,
+    KeyExhausted,
+    KeyUnavailable,
+)
 from pqoffline.schemes.derivation import SEED_BYTES, expand_seed
 from pqoffline.schemes.messages import BytesLike, Message, MessageSource, as_bytes, open_message
 from pqoffline.schemes.options import Kind, Option, resolve_options, whole_number, with_options
@@ -66,6 +72,16 @@ class Scheme(ABC):
         """The name and the format options: all that a verifier needs to know."""
         return self._named("format")
 
+    @property
+    def has_seeds(self) -> bool:
+        """Whether `generate` takes a seed."""
+        return type(self)._derive is not Scheme._derive
+
+    @property
+    def has_private_encoding(self) -> bool:
+        """Whether private keys convert to and from bytes."""
+        return self.budget is None and type(self)._load_private is not Scheme._load_private
+
     def generate(self, *, seed: BytesLike | None = None, used: int | None = None) -> PrivateKey:
         """A new key.
 
@@ -104,9 +120,9 @@ class Scheme(ABC):
     def _generate(self) -> PrivateKey:
         """A key from the operating system's randomness."""
 
-    @abstractmethod
     def _derive(self, seed: bytes, used: int) -> PrivateKey:
         """The key of an expanded seed. This must give the same key in every release."""
+        raise InvalidOption(f"{self.name} does not derive keys from seeds: leave the seed out")
 
     @abstractmethod
     def _load_public(self, data: bytes) -> PublicKey: ...
@@ -117,6 +133,20 @@ class Scheme(ABC):
     def _restore(self, secret: bytes) -> PrivateKey:
         """The key of a key file's secret, which `PrivateKey._secret` gave."""
         return self._load_private(secret)
+
+    def _nist_signature(self, signed: bytes, message: bytes) -> bytes:
+        """The signature in the `sm` of a .rsp file. By default it precedes or follows `msg`."""
+        if signed.endswith(message):
+            return signed.removesuffix(message)
+        if signed.startswith(message):
+            return signed.removeprefix(message)
+        raise InvalidSignature("it neither starts nor ends with msg")
+
+    def _nist_record(
+        self, random_bytes: Callable[[int], bytes], message: bytes
+    ) -> tuple[bytes, bytes, bytes] | None:
+        """The `pk`, `sk` and `sm` that NIST's generator leads to, if the scheme can follow it."""
+        return None
 
     def _tokens_for(self, signatures: int) -> int:
         """The tokens that so many signatures are expected to take."""
@@ -297,7 +327,7 @@ class PrivateKey(ABC):
         return self.to_bytes()
 
     def _holdings(self) -> Holdings:
-        return Holdings(self._secret())
+        return Holdings(self._secret(), (self.scheme.budget or 0) - (self.remaining or 0))
 
     @contextmanager
     def _handing_over(self, path: Path) -> Iterator[Holdings]:

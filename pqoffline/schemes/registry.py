@@ -2,6 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from pqoffline.errors import InvalidOption, UnknownScheme
 from pqoffline.schemes.base import Scheme
@@ -23,9 +24,16 @@ _FACTORIES = {
 }
 
 
-def scheme_names() -> list[str]:
-    """The name of every scheme, sorted."""
+def built_in_names() -> list[str]:
+    """The names of this package's own schemes, sorted."""
     return sorted(_FACTORIES)
+
+
+def scheme_names() -> list[str]:
+    """The name of every scheme, those of plug-ins too, sorted."""
+    from pqoffline.schemes import plugins
+
+    return sorted({*_FACTORIES, *(name for name in plugins.discover() if ":" not in name)})
 
 
 def scheme(name: str, **options: object) -> Scheme:
@@ -36,12 +44,21 @@ def scheme(name: str, **options: object) -> Scheme:
     if not isinstance(name, str):
         raise TypeError(f"a scheme's name is a str, not {type(name).__name__}")
     name, _, text = name.partition(":")
-    if name not in _FACTORIES:
-        if guess := nearest(name, _FACTORIES):
-            raise UnknownScheme(f"no scheme is named {name!r}: did you mean {guess!r}?")
-        raise UnknownScheme(f"no scheme is named {name!r}: choose from {', '.join(scheme_names())}")
+    factory = _factory(name)
     written = parse_options(text)
     if twice := written.keys() & options.keys():
         raise InvalidOption(f"the option {min(twice)!r} is given twice")
-    factory: Callable[[str, Mapping[str, object]], Scheme] = pkgutil.resolve_name(_FACTORIES[name])
-    return factory(name, {**written, **options})
+    return factory({**written, **options})
+
+
+def _factory(name: str) -> Callable[[Mapping[str, object]], Scheme]:
+    if name in _FACTORIES:
+        return partial(pkgutil.resolve_name(_FACTORIES[name]), name)
+    from pqoffline.schemes import plugins  # only now, so that a built-in scheme starts fast
+
+    if entries := plugins.discover().get(name):
+        return partial(plugins.load, entries)
+    names = scheme_names()
+    if guess := nearest(name, names):
+        raise UnknownScheme(f"no scheme is named {name!r}: did you mean {guess!r}?")
+    raise UnknownScheme(f"no scheme is named {name!r}: choose from {', '.join(names)}")
