@@ -15,6 +15,7 @@ _EXTRAS = {
     "device": ("ziglang", "unicorn", "capstone", "pyserial", "pyelftools", "pyocd", "platformdirs"),
     "notebooks": ("ipykernel", "ipywidgets", "jupyterlab", "nbclient"),
     "peers": ("pqcrypto", "py-fn-dsa"),
+    "testing": ("hypothesis",),
 }
 _DEVICE_TOOLS = ("arm-none-eabi-gcc", "openocd", "qemu-system-arm")
 

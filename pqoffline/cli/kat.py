@@ -12,7 +12,7 @@ def kat(
     file: Annotated[
         Path | None,
         typer.Argument(
-            help="A NIST .rsp file of Falcon, or Lazy Falcon vectors in JSON. "
+            help="A NIST .rsp file, ACVP JSON, or Lazy Falcon vectors. "
             "Without it, the Lazy Falcon vectors that come with the package.",
             metavar="FILE",
         ),
@@ -21,7 +21,7 @@ def kat(
         str | None,
         typer.Option(
             help="The scheme to check, as in falcon-512:arithmetic=emulated. "
-            "Without it, the file decides.",
+            "Without it, the file decides, but a .rsp file can tell only Falcon.",
             metavar="NAME",
         ),
     ] = None,

@@ -1,5 +1,7 @@
 """Tools for tests and experiments. They are unsafe on purpose: use no key here that matters."""
 
+from pqoffline.testing.acvp.reader import read_acvp
+from pqoffline.testing.check import PropertyFailed, check_scheme
 from pqoffline.testing.drbg import NistDrbg
 from pqoffline.testing.forms import attach, detach, to_compressed, to_padded
 from pqoffline.testing.kat import check_vector_file
@@ -25,14 +27,17 @@ __all__ = [
     "Mismatch",
     "NistDrbg",
     "OverBound",
+    "PropertyFailed",
     "Token",
     "attach",
+    "check_scheme",
     "check_vector_file",
     "derive_key",
     "detach",
     "load_private_key",
     "private_basis",
     "private_key_bytes",
+    "read_acvp",
     "read_lazy_vectors",
     "read_rsp",
     "sign_with",

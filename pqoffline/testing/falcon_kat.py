@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pqoffline._core.falcon import NONCE_BYTES, private_key_bytes
-from pqoffline.errors import InvalidKey, InvalidOption, InvalidSignature
+from pqoffline.errors import InvalidKey, InvalidSignature
 from pqoffline.schemes import PrivateKey, Scheme, registry
 from pqoffline.schemes.falcon import Falcon
 from pqoffline.testing import drbg
@@ -49,17 +49,14 @@ def infer_scheme(records: Sequence[RspRecord]) -> Scheme:
                 votes[f"falcon-{'padded-' if padded else ''}{1 << logn}"] += 1
     if not votes:
         raise InvalidVectorFile(
-            f"sk has {len(records[0].sk)} bytes, which fits neither Falcon-512 nor Falcon-1024, "
-            "and only their .rsp files can be checked"
+            f"sk has {len(records[0].sk)} bytes, which fits neither Falcon-512 nor Falcon-1024: "
+            "name the file's scheme with --scheme"
         )
     return registry.scheme(votes.most_common(1)[0][0])
 
 
-def check_records(records: Sequence[RspRecord], scheme: Scheme | None = None) -> Agreement:
+def check_records(records: Sequence[RspRecord], scheme: Falcon) -> Agreement:
     """Recompute every record from its seed. Raises Mismatch at the first difference."""
-    scheme = scheme or infer_scheme(records)
-    if not isinstance(scheme, Falcon):
-        raise InvalidOption(f"a .rsp file can check only falcon-* schemes, not {scheme.name}")
     loaded = [record.count for record in records if not _check_record(scheme, record)]
     total = len(records)
     summary = (

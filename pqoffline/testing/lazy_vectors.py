@@ -1,21 +1,24 @@
 """Reads Lazy Falcon's vectors, which are JSON."""
 
-import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pqoffline.testing.raw import Token
-from pqoffline.testing.vector_files import InvalidVectorFile, parse_hex, read_text
+from pqoffline.testing.vector_files import (
+    IN_WORDS,
+    InvalidVectorFile,
+    parse_hex,
+    parse_json,
+    read_text,
+)
 
 # The files that come with the package, by scheme.
 LAZY_VECTOR_FILES = {
     name: Path(__file__).with_name("vectors") / f"{name}.json"
     for name in ("lazy-falcon-512", "lazy-falcon-1024")
 }
-
-_IN_WORDS = {int: "a whole number", bool: "true or false", str: "a string", list: "a list"}
 
 
 @dataclass(frozen=True)
@@ -45,27 +48,16 @@ class LazyVectors:
 
 def read_lazy_vectors(path: str | os.PathLike[str]) -> LazyVectors:
     """The vectors in a file, such as one of LAZY_VECTOR_FILES. Raises InvalidVectorFile."""
-    return parse_lazy_vectors(read_text(path))
+    return parse_lazy_vectors(parse_json(read_text(path)))
 
 
-def parse_lazy_vectors(text: str) -> LazyVectors:
-    try:
-        top = json.loads(text, object_pairs_hook=_lower_names)
-    except (ValueError, RecursionError) as error:
-        raise InvalidVectorFile(f"the file is not valid JSON: {error}") from None
+def parse_lazy_vectors(top: object) -> LazyVectors:
     where = "the file"
     return LazyVectors(
         _field(top, "scheme", str, where).strip().lower(),
         _field(top, "squared_bound", int, where),
         [_key(key, f"key {index}") for index, key in enumerate(_field(top, "keys", list, where))],
     )
-
-
-def _lower_names(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members = {name.lower(): value for name, value in pairs}
-    if len(members) < len(pairs):
-        raise ValueError("an object has the same name twice")
-    return members
 
 
 def _key(key: object, where: str) -> LazyKey:
@@ -94,7 +86,7 @@ def _field(owner: object, name: str, kind: type, where: str) -> Any:
     if not isinstance(owner, dict) or name not in owner:
         raise InvalidVectorFile(f"{where} has no {name!r}, which Lazy Falcon vectors need")
     if type(owner[name]) is not kind:
-        raise InvalidVectorFile(f"{where}: {name} is not {_IN_WORDS[kind]}")
+        raise InvalidVectorFile(f"{where}: {name} is not {IN_WORDS[kind]}")
     if owner[name] == []:
         raise InvalidVectorFile(f"{where}: {name} is empty")
     return owner[name]

@@ -1,12 +1,15 @@
 """What the readers and the checkers of vector files share."""
 
+import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pqoffline.errors import CheckFailed, InvalidInput
 
 MAX_CHARACTERS = 64_000_000
+IN_WORDS = {int: "a whole number", bool: "true or false", str: "a string", list: "a list"}
 
 
 class InvalidVectorFile(InvalidInput):
@@ -44,6 +47,21 @@ def read_text(path: str | os.PathLike[str]) -> str:
     return text
 
 
+def parse_json(text: str) -> object:
+    """The JSON value, with the names of its objects in lower case."""
+    try:
+        return json.loads(text, object_pairs_hook=_lower_names)
+    except (ValueError, RecursionError) as error:
+        raise InvalidVectorFile(f"the file is not valid JSON: {error}") from None
+
+
+def _lower_names(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = {name.lower(): value for name, value in pairs}
+    if len(members) < len(pairs):
+        raise ValueError("an object has the same name twice")
+    return members
+
+
 def parse_hex(value: object, where: str) -> bytes:
     try:
         if isinstance(value, str):
@@ -61,6 +79,13 @@ def expect_bytes(record: str, field: str, found: bytes, computed: bytes) -> None
             raise Mismatch(record, field, detail)
     if len(found) != len(computed):
         detail = f"it has {len(found)} bytes in the file, and {len(computed)} here"
+        raise Mismatch(record, field, detail)
+
+
+def expect_verdict(record: str, field: str, valid: bool, accepted: bool) -> None:
+    if valid != accepted:
+        ours = "accepted" if accepted else "refused"
+        detail = f"it is {str(valid).lower()} in the file, and the signature is {ours} here"
         raise Mismatch(record, field, detail)
 
 

@@ -4,10 +4,12 @@ import json
 from dataclasses import replace
 
 import pytest
+from nacl.signing import SigningKey
 
 import pqoffline as pq
 from pqoffline import testing
 from pqoffline.cli import main
+from pqoffline.schemes.ed25519 import Ed25519, Ed25519PublicKey
 from pqoffline.testing import vector_files
 from tests.models import rsp
 
@@ -72,7 +74,7 @@ def test_a_named_scheme_is_the_one_checked(kat, records, lazy):
     assert kat(text, "--scheme", "falcon-512:arithmetic=emulated")[0] == 0
     assert kat(text, "--scheme", "falcon-padded-512")[0] == 1
     assert kat(text, "--scheme", "falcon-1024")[0] == 1
-    assert kat(text, "--scheme", "ed25519")[0] == 2
+    assert kat(text, "--scheme", "ed25519")[0] == 1
     assert kat(json.dumps(lazy), "--scheme", "lazy-falcon-1024")[0] == 2
 
 
@@ -206,4 +208,109 @@ def test_an_altered_lazy_key_is_named(kat, lazy, field):
 def test_the_header_of_lazy_vectors_is_checked(kat, lazy, header, status, cause):
     found, output = kat("\ufeff" + json.dumps(lazy | header, indent=1).replace("\n", "\r\n"))
     assert found == status
+    assert cause in output
+
+
+def ed25519_record(random_bytes, message):
+    """As NIST's generator would drive Ed25519, with the library's own signed message."""
+    key = SigningKey(random_bytes(32))
+    return bytes(key.verify_key), bytes(key), bytes(key.sign(message))
+
+
+@pytest.fixture
+def generic(records):
+    made = [ed25519_record(testing.NistDrbg(r.seed).random_bytes, r.msg) for r in records]
+    pairs = zip(records, made, strict=True)
+    return [replace(r, pk=pk, sk=sk, sm=sm, smlen=len(sm)) for r, (pk, sk, sm) in pairs]
+
+
+def test_any_scheme_verifies_records_and_says_what_it_left_out(kat, generic, monkeypatch):
+    message_first = replace(generic[1], sm=generic[1].msg + generic[1].sm[:64])
+    status, output = kat(as_file([generic[0], message_first]), "--scheme", "ed25519")
+    assert status == 0
+    assert "2 of 2 signatures verify; 0 of 2" in output
+    assert "Not checked: seed, sk, key generation and signing" in output
+    assert "--scheme" in kat(as_file(generic))[1]
+    for field in "mlen", "msg", "pk", "smlen", "sm":
+        changed = replace(generic[1], **{field: altered(getattr(generic[1], field))})
+        assert kat(as_file([changed]), "--scheme", "ed25519")[0] == 1
+    monkeypatch.setattr(Ed25519PublicKey, "_verify", lambda *arguments: None)
+    assert "another message too" in kat(as_file(generic), "--scheme", "ed25519")[1]
+
+
+def test_a_scheme_with_the_hook_recomputes_records(kat, generic, monkeypatch):
+    monkeypatch.setattr(Ed25519, "_nist_record", staticmethod(ed25519_record))
+    status, output = kat(as_file(generic), "--scheme", "ed25519")
+    assert (status, output.count("\n")) == (0, 1)
+    assert "2 of 2 key pairs and signatures recomputed" in output
+    for field, named in ("seed", "pk"), ("sk", "sk"):
+        changed = replace(generic[1], **{field: altered(getattr(generic[1], field))})
+        assert f"1: {named} differs" in kat(as_file([changed]), "--scheme", "ed25519")[1]
+
+
+@pytest.fixture
+def acvp(vectors):
+    return lambda mode: json.loads((vectors / "ml-dsa" / f"acvp-ML-DSA-44-{mode}.json").read_text())
+
+
+def test_nists_ml_dsa_vectors_match(kat, acvp):
+    assert "45 of 45 sigVer tests checked" in kat(json.dumps(acvp("sigVer")))[1]
+    status, output = kat(json.dumps([{"acvVersion": "1.0"}, acvp("keyGen")], indent=1))
+    assert status == 0
+    assert "25 of 25 keyGen tests checked" in output
+    assert "Not checked: sk" in output
+
+
+@pytest.mark.parametrize("group", range(3))
+@pytest.mark.parametrize("valid", [True, False])
+def test_a_wrong_acvp_verdict_is_named(kat, acvp, group, valid):
+    file = acvp("sigVer")
+    test = next(t for t in file["testGroups"][group]["tests"] if t["testPassed"] == valid)
+    test["testPassed"] = not valid
+    status, output = kat(json.dumps(file))
+    assert status == 1
+    assert output.startswith(f"error: tcId {test['tcId']}: testPassed differs")
+
+
+def test_a_wrong_acvp_key_is_named(kat, acvp):
+    file = acvp("keyGen")
+    file["testGroups"][0]["tests"][2]["seed"] = "00" * 32
+    assert kat(json.dumps(file))[1].startswith("error: tcId 3: pk differs")
+
+
+def test_skipped_acvp_groups_are_reported_and_are_no_success_alone(kat, acvp):
+    file = acvp("sigVer")
+    file["testGroups"][0]["preHash"] = "preHash"
+    file["testGroups"][1]["parameterSet"] = "ML-DSA-87"
+    status, output = kat(json.dumps(file))
+    assert status == 0
+    assert "15 of 45" in output
+    assert "Skipped tgId 1: HashML-DSA" in output
+    assert "Skipped tgId 7: no scheme is named 'ml-dsa-87'" in output
+    for change, options in (
+        ({"algorithm": "RSA"}, []),
+        ({"mode": "x"}, []),
+        ({}, ["--scheme=ed25519"]),
+    ):
+        status, output = kat(json.dumps(file | change), *options)
+        assert status == 2
+        assert "nothing could be checked" in output
+
+
+@pytest.mark.parametrize(
+    ("tests", "cause"),
+    [
+        ("[]", "tgId 1: tests is empty"),
+        ("[7]", "tests[0] is not an object"),
+        ('[{"tcId": "1"}]', "tcId is not a whole number"),
+        ('[{"tcId": 4, "seed": "0"}]', "tcId 4: seed is not hexadecimal"),
+        (f'[{{"tcId": 4, "seed": "{"0" * 64}"}}]', "tcId 4 has no 'pk'"),
+        ("[" * 100_000, "not valid JSON"),
+    ],
+    ids=range(6),
+)
+def test_an_unreadable_acvp_file_is_bad_input_with_a_cause(kat, tests, cause):
+    group = f'{{"tgId": 1, "parameterSet": "ML-DSA-44", "tests": {tests}}}'
+    status, output = kat(f'{{"algorithm": "ML-DSA", "mode": "keyGen", "testGroups": [{group}]}}')
+    assert status == 2
     assert cause in output

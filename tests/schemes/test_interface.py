@@ -1,14 +1,13 @@
-"""What holds for every scheme."""
+"""What holds for every scheme: check_scheme's properties, and the stricter habits of our own."""
 
 import copy
 import io
 import pickle
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import pqoffline as pq
+from pqoffline import testing
 
 SEED = bytes(range(32))
 MESSAGE = b"a message"
@@ -25,70 +24,38 @@ def signed(scheme):
     return key.public_key(), key.sign(MESSAGE)
 
 
-def test_a_signature_verifies_for_its_message_and_key_only(scheme, signed):
+def test_every_property_holds(scheme):
+    certified = scheme.name.startswith("oo-")
+    report = testing.check_scheme(
+        scheme,
+        examples=40,
+        exhaustive=True,
+        deterministic=scheme.name == "ed25519",
+        repeats_parts=certified,
+    )
+    expected = {"reference_accepts_ours", "we_accept_reference"}
+    if scheme.budget is None:
+        expected.add("budget")
+    if certified or scheme.budget == 1:
+        expected.add("no_repeated_parts")
+    assert report.skipped.keys() == expected
+
+
+@pytest.mark.parametrize("name", ["falcon-512", "lazy-falcon-512"])
+def test_emulated_arithmetic_agrees_with_the_default(name):
+    report = testing.check_scheme(f"{name}:arithmetic=emulated", reference=name, examples=5)
+    assert {"reference_accepts_ours", "we_accept_reference"} <= set(report.passed)
+
+
+def test_a_signature_may_be_any_bytes_like_object(signed):
     public, signature = signed
-    assert type(signature) is bytes
-    assert public.verify(signature, MESSAGE) is None
+    assert public.verify(bytearray(signature), io.BytesIO(MESSAGE)) is None
     with pytest.raises(pq.InvalidSignature):
-        public.verify(signature, MESSAGE + b"!")
-    with pytest.raises(pq.InvalidSignature):
-        scheme.generate().public_key().verify(signature, MESSAGE)
+        public.verify(bytearray(signature), MESSAGE + b"!")
 
 
-def test_empty_messages_and_files_are_signed(scheme):
-    key = scheme.generate()
-    long = bytes(range(256)) * 600
-    key.public_key().verify(key.sign(b""), io.BytesIO())
-    key.public_key().verify(key.sign(io.BytesIO(long)), long)
-    key.public_key().verify(bytearray(key.sign(long)), io.BytesIO(long))
-    with pytest.raises(pq.InvalidSignature):
-        key.public_key().verify(key.sign(long), io.BytesIO(long[:-1]))
-
-
-def test_the_declared_sizes_are_right(scheme, signed):
-    public, signature = signed
-    assert len(public.to_bytes()) == scheme.public_key_bytes
-    assert scheme.max_signature_bytes * (1 if scheme.fixed_length else 0.8) <= len(signature)
-    assert len(signature) <= scheme.max_signature_bytes
-
-
-def test_every_truncation_and_some_extensions_are_refused(signed):
-    public, signature = signed
-    cut = [signature[:length] for length in range(len(signature))]
-    for bad in [*cut, signature + b"\0", signature + b"\x80", signature * 2, signature * 500]:
-        with pytest.raises(pq.InvalidSignature):
-            public.verify(bad, MESSAGE)
-
-
-def test_a_flipped_bit_in_any_byte_is_refused(signed):
-    public, signature = signed
-    for position in range(len(signature)):
-        altered = bytearray(signature)
-        altered[position] ^= 1 << position % 8
-        with pytest.raises(pq.InvalidSignature):
-            public.verify(altered, MESSAGE)
-
-
-@given(noise=st.binary(min_size=1, max_size=3000), keep=st.integers(0, 60))
-def test_noise_is_refused(signed, noise, keep):
-    public, signature = signed
-    with pytest.raises(pq.InvalidSignature):
-        public.verify(signature[:keep] + noise, io.BytesIO(MESSAGE))
-
-
-def test_public_keys_load_compare_and_pickle(scheme, signed):
-    public, signature = signed
-    for twin in scheme.load_public_key(bytearray(public.to_bytes())), copy.deepcopy(public):
-        twin.verify(signature, MESSAGE)
-        assert len({twin, public}) == 1
-    assert pickle.loads(pickle.dumps(public)) == public != scheme.generate().public_key()
-
-
-def test_public_keys_of_the_wrong_length_are_refused(scheme, signed):
-    encoded = signed[0].to_bytes()
-    for bad in b"", encoded[:1], encoded[:-1], encoded + b"\0":
-        with pytest.raises(pq.InvalidKey):
-            scheme.load_public_key(bad)
+def test_the_declared_size_is_tight(scheme, signed):
+    assert len(signed[1]) >= 0.8 * scheme.max_signature_bytes
 
 
 def test_only_unlimited_private_keys_convert_to_bytes(scheme):

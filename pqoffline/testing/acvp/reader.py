@@ -1,0 +1,90 @@
+"""Reads the JSON of NIST's Automated Cryptographic Validation Protocol."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from pqoffline.testing.vector_files import (
+    IN_WORDS,
+    InvalidVectorFile,
+    parse_hex,
+    parse_json,
+    read_text,
+)
+
+
+class Skip(Exception):
+    """A checker cannot check a group, for this reason."""
+
+
+@dataclass(frozen=True)
+class Fields:
+    """A JSON object that knows its place in the file. The case of names makes no difference."""
+
+    where: str
+    members: dict[str, Any]
+
+    def get(self, name: str, kind: type, default: object = None) -> Any:
+        value = self.members.get(name.lower(), default)
+        if value is None:
+            raise InvalidVectorFile(
+                f"{self.where} has no {name!r}: give an ACVP file with both the questions and "
+                "the answers, such as internalProjection.json"
+            )
+        if type(value) is not kind:
+            raise InvalidVectorFile(f"{self.where}: {name} is not {IN_WORDS[kind]}")
+        return value
+
+    def word(self, name: str, default: str | None = None) -> str:
+        """A string, in lower case."""
+        return str(self.get(name, str, default)).strip().lower()
+
+    def hex(self, name: str, default: str | None = None) -> bytes:
+        return parse_hex(self.get(name, str, default), f"{self.where}: {name}")
+
+    def children(self, name: str, identifier: str) -> list["Fields"]:
+        """The objects in a list. Each inherits the fields here, such as a group's public key."""
+        found = []
+        for index, members in enumerate(self.get(name, list)):
+            where = f"{self.where}: {name}[{index}]"
+            if not isinstance(members, dict):
+                raise InvalidVectorFile(f"{where} is not an object")
+            number = Fields(where, members).get(identifier, int)
+            found.append(Fields(f"{identifier} {number}", self.members | members))
+        if not found:
+            raise InvalidVectorFile(f"{self.where}: {name} is empty")
+        return found
+
+
+@dataclass(frozen=True)
+class AcvpGroup:
+    """A test group, with the `algorithm` and the `mode` of its vector set among its fields."""
+
+    fields: Fields
+    tests: list[Fields]
+
+
+def read_acvp(path: str | os.PathLike[str]) -> list[AcvpGroup]:
+    """The test groups of an ACVP file. Raises InvalidVectorFile."""
+    return parse_acvp(parse_json(read_text(path)))
+
+
+def is_acvp(top: object) -> bool:
+    return isinstance(top, list) or (
+        isinstance(top, dict) and not top.keys().isdisjoint({"testgroups", "vsid", "algorithm"})
+    )
+
+
+def parse_acvp(top: object) -> list[AcvpGroup]:
+    # On the wire, a vector set follows {"acvVersion": ...} in a list.
+    parts = top if isinstance(top, list) else [top]
+    sets = [Fields("the file", p) for p in parts if isinstance(p, dict) and "testgroups" in p]
+    if not sets:
+        raise InvalidVectorFile("the file has no 'testGroups', which ACVP vectors need")
+    groups = []
+    for vector_set in sets:
+        for name in "algorithm", "mode":
+            vector_set.word(name)
+        for group in vector_set.children("testGroups", "tgId"):
+            groups.append(AcvpGroup(group, group.children("tests", "tcId")))
+    return groups
