@@ -288,6 +288,9 @@ class PrivateKey(ABC):
         from pqoffline.schemes.keyfiles.stored import save_key
 
         self._check_available()
+        kind = type(self.scheme)
+        if kind._restore is Scheme._restore and kind._load_private is Scheme._load_private:
+            raise self.scheme._no_private_encoding()  # the key would move into a file for good
         save_key(self, Path(path))
 
     @abstractmethod

@@ -211,6 +211,21 @@ def test_a_scheme_can_say_what_it_promises():
     assert failure("ed25519", deterministic=False, skip=["seeds"]).property == "nothing_reused"
 
 
+def test_a_key_that_could_not_be_read_back_is_not_saved(monkeypatch, tmp_path):
+    monkeypatch.delattr(Toy, "_load_private")
+    key = pq.scheme("toy").generate()
+    with pytest.raises(pq.InvalidKey, match="do not convert"):
+        key.save(tmp_path / "key")
+    assert not any(tmp_path.iterdir())
+    key.public_key().verify(key.sign(b""), b"")
+
+
+def test_one_time_keys_can_be_measured():
+    frame = pq.bench("toy:budget=1", runs=3)
+    assert {"keygen", "sign", "verify"} <= set(frame["operation"])
+    assert (frame["median"] > 0).all()
+
+
 def test_bad_arguments_and_a_missing_extra_are_named(monkeypatch):
     for bad in {"examples": 0}, {"skip": ["nonsense"]}:
         with pytest.raises(pq.InvalidOption, match=next(iter(bad))):
