@@ -31,6 +31,7 @@ __all__ = [
     "Scheme",
     "UnknownScheme",
     "bench",
+    "compare",
     "open_key",
     "open_public_key",
     "reproduce",
@@ -41,6 +42,7 @@ __all__ = [
 # These bring in pandas, matplotlib or SQLite, which a program that only signs should not wait for.
 _ON_FIRST_USE = {
     "bench": "pqoffline.measure:bench",
+    "compare": "pqoffline.measure.comparison:compare",
     "open_key": "pqoffline.schemes.keyfiles.stored:open_key",
     "open_public_key": "pqoffline.schemes.keyfiles.public:open_public_key",
     "reproduce": "pqoffline.studies:reproduce",
@@ -48,6 +50,7 @@ _ON_FIRST_USE = {
 
 if TYPE_CHECKING:
     from pqoffline.measure import bench
+    from pqoffline.measure.comparison import compare
     from pqoffline.schemes.keyfiles.public import open_public_key
     from pqoffline.schemes.keyfiles.stored import open_key
     from pqoffline.studies import reproduce

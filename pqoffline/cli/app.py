@@ -11,6 +11,9 @@ from pqoffline import _core
 _COMMANDS = {
     "reproduce": "pqoffline.cli.reproduce:reproduce",
     "bench": "pqoffline.cli.bench:bench",
+    "compare": "pqoffline.cli.results:compare",
+    "table": "pqoffline.cli.results:table",
+    "plot": "pqoffline.cli.results:plot",
     "keygen": "pqoffline.cli.keys:keygen",
     "precompute": "pqoffline.cli.keys:precompute",
     "sign": "pqoffline.cli.keys:sign",

@@ -50,10 +50,15 @@ def short_names(records: Sequence[Record], without: str = "") -> list[str]:
         groups.setdefault(key, []).append(row)
     # A workload that differs between two schemes has to be named too.
     always = varying(record.parameters for record in records)
+    options: dict[str, list[dict[str, Setting]]] = {}
+    for record in records:
+        options.setdefault(record.scheme, []).append(record.options)
+    swept = {scheme: varying(each) for scheme, each in options.items()}
     shown = {}
     for key, group in groups.items():
         names = dict.fromkeys(name for row in group for name in row)
         shown[key] = {*varying({n: row.get(n) for n in names} for row in group), *always}
+        shown[key].update(swept[key[0]])
     labels = []
     for record, key, row in zip(records, keys, rows, strict=True):
         telling = {name: row[name] for name in row if name in shown[key] and name != without}

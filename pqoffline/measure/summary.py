@@ -15,7 +15,7 @@ from pqoffline.measure.records import Record
 from pqoffline.measure.tabular import results_table
 from pqoffline.measure.units import format_settings
 
-MAX_FIGURES = 16
+MAX_FIGURES = 24
 MAX_TABLE_ROWS = 500
 MAX_CONDITIONS = 20
 # How a file is known to be a summary's, which the next one may replace.
