@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from pqoffline.cli.timing import time
 from pqoffline.cli.trace import trace
 from pqoffline.errors import CheckFailed, InvalidOption
 
@@ -144,3 +145,4 @@ def _describe(image: "Image") -> None:
 
 
 board.command()(trace)
+board.command()(time)

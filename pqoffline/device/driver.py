@@ -89,12 +89,7 @@ class Device:
         self.ready = 0  # signatures that need no offline work
         self.remaining = 0  # of a Lazy Falcon key's budget; under oo-, the short-term key's
         self.has_key = False
-        identity = link.shake_hands(seconds or HANDSHAKE_SECONDS)
-        if identity != image.identity[:200]:
-            raise DeviceError(
-                f"{link.port} answers as {identity}, not as {image.identity}: "
-                "flash the board, and check that this is its port"
-            )
+        check_identity(link, image.identity, seconds or HANDSHAKE_SECONDS)
 
     def generate(self, *, seed: bytes | None = None) -> Result:
         """Replace both keys by a new pair. The output is the public key."""
@@ -239,6 +234,26 @@ class Device:
         if operation.startswith("load"):
             return InvalidKey(f"the device refuses the key, with the core's status {status}")
         return DeviceError(f"{operation} failed on the device, with the core's status {status}")
+
+
+def check_identity(link: Link, expected: str, seconds: float = HANDSHAKE_SECONDS) -> None:
+    """Shake hands, and refuse any other image."""
+    if (identity := link.shake_hands(seconds)) != expected[:200]:
+        raise DeviceError(
+            f"{link.port} answers as {identity}, not as {expected}: "
+            "flash the board, and check that this is its port"
+        )
+
+
+def run_plain(
+    link: Link, arguments: list[int], data: bytes = b"", seconds: float = COMMAND_SECONDS
+) -> Result:
+    """A command of an image that holds no scheme, and so no key."""
+    reply = link.request(Kind.RUN, _command(arguments, data), seconds)
+    count, stack_bytes, status, *_ = _OUTCOME.unpack_from(reply)
+    if status < 0:
+        raise DeviceError(f"the device refuses a command, with the status {status}: flash it again")
+    return Result(reply[_OUTCOME.size :], stack_bytes, 0, count)
 
 
 def _command(arguments: list[int], data: bytes = b"", seed: bytes | None = None) -> bytes:

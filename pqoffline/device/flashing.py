@@ -12,10 +12,10 @@ import sys
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Protocol
 
 from pqoffline.device import require_extra
 from pqoffline.device.boards import Board
-from pqoffline.device.images import Image
 from pqoffline.device.toolchains import DoesNotFit
 from pqoffline.errors import DeviceError, InvalidOption
 
@@ -30,8 +30,13 @@ _CHATTER = re.compile(
 )
 
 
+class Linked(Protocol):
+    @property
+    def elf(self) -> Path: ...
+
+
 def flash(
-    image: Image,
+    image: Linked,
     board: Board,
     flasher: str | None = None,
     probe: str | None = None,

@@ -106,7 +106,7 @@ def build_image(board: Board | str | Path, scheme: Scheme | str, toolchain: str 
 
     sized = {"PQO_MAX_LOGN": degree.bit_length() - 1}
     for_scheme = sized | _scheme_defines(scheme, board)
-    for_board = _board_defines(board)
+    for_board = board_defines(board)
     core = toolchains.compile_objects(toolchains.core_sources(), tools, sized)
     own = toolchains.compile_objects([FIRMWARE / "schemes" / f for f in files], tools, for_scheme)
     # The command loop holds the key's state, so it is linked with each operation too.
@@ -166,7 +166,7 @@ def _scheme_defines(scheme: Scheme, board: Board) -> dict[str, int | str]:
     return defines
 
 
-def _board_defines(board: Board) -> dict[str, int | str]:
+def board_defines(board: Board) -> dict[str, int | str]:
     return {
         "BOARD_CLOCK_HZ": board.clock_hz,
         "BOARD_BAUD": board.baud,
