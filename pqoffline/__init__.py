@@ -37,6 +37,7 @@ __all__ = [
     "reproduce",
     "scheme",
     "scheme_names",
+    "sweep",
 ]
 
 # These bring in pandas, matplotlib or SQLite, which a program that only signs should not wait for.
@@ -46,11 +47,13 @@ _ON_FIRST_USE = {
     "open_key": "pqoffline.schemes.keyfiles.stored:open_key",
     "open_public_key": "pqoffline.schemes.keyfiles.public:open_public_key",
     "reproduce": "pqoffline.studies:reproduce",
+    "sweep": "pqoffline.measure.sweeps:sweep",
 }
 
 if TYPE_CHECKING:
     from pqoffline.measure import bench
     from pqoffline.measure.comparison import compare
+    from pqoffline.measure.sweeps import sweep
     from pqoffline.schemes.keyfiles.public import open_public_key
     from pqoffline.schemes.keyfiles.stored import open_key
     from pqoffline.studies import reproduce

@@ -14,6 +14,7 @@ _COMMANDS = {
     "compare": "pqoffline.cli.results:compare",
     "table": "pqoffline.cli.results:table",
     "plot": "pqoffline.cli.results:plot",
+    "sweep": "pqoffline.cli.sweep:sweep",
     "keygen": "pqoffline.cli.keys:keygen",
     "precompute": "pqoffline.cli.keys:precompute",
     "sign": "pqoffline.cli.keys:sign",

@@ -12,6 +12,7 @@ from pqoffline.schemes.registry import built_in_names
 
 _LIBRARIES = ("cffi", "cryptography", "pynacl", "numpy", "scipy", "pandas", "matplotlib")
 _EXTRAS = {
+    "cluster": ("dask", "distributed"),
     "device": ("ziglang", "unicorn", "capstone", "pyserial", "pyelftools", "pyocd", "platformdirs"),
     "notebooks": ("ipykernel", "ipywidgets", "jupyterlab", "nbclient"),
     "peers": ("pqcrypto", "py-fn-dsa"),

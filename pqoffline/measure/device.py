@@ -12,7 +12,7 @@ from pqoffline.device.driver import Device, Result, check_message_bytes
 from pqoffline.device.images import Image, build_image, scheme_on
 from pqoffline.device.session import check_port, open_device
 from pqoffline.errors import DeviceError, InvalidSignature
-from pqoffline.measure.host import SIZES, WITHOUT_MESSAGE, scheme_operations
+from pqoffline.measure.host import SIZES, has_message, scheme_operations
 from pqoffline.measure.points import Point
 from pqoffline.measure.progress import show_progress
 from pqoffline.measure.provenance import host_provenance
@@ -166,14 +166,14 @@ def _records(point: Point, samples: Sequence[_Sample], image: Image) -> list[Rec
         "stack_bytes": [sample.stack_bytes for sample in samples],
         "code_bytes": [image.code_bytes(point.operation)],
     }
-    has_message = "_inner" not in point.operation and point.operation not in WITHOUT_MESSAGE
+    workload = {"message_bytes": point.message_bytes} if has_message(point.operation) else {}
     provenance = device_provenance(image)
     return [
         Record.of(
             values,
             scheme=point.scheme.name,
             options=dict(point.scheme.options),
-            parameters={"message_bytes": point.message_bytes} if has_message else {},
+            parameters=workload,
             implementation=point.scheme.implementation,
             target=board.name,
             operation=point.operation,

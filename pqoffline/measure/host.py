@@ -22,8 +22,9 @@ WITHOUT_MESSAGE = ("keygen", "offline", "public_key")
 class Host:
     name = "host"
 
-    def __init__(self) -> None:
-        _core.check_build_is_current()
+    def __init__(self, is_checked: bool = False) -> None:
+        if not is_checked:
+            _core.check_build_is_current()
 
     def operations(self, scheme: Scheme) -> list[str]:
         return scheme_operations(scheme)
@@ -42,6 +43,10 @@ class Host:
             )
             for point in points
         ]
+
+
+def has_message(operation: str) -> bool:
+    return "_inner" not in operation and operation not in WITHOUT_MESSAGE
 
 
 def scheme_operations(scheme: Scheme) -> list[str]:
@@ -68,10 +73,9 @@ def point_record(point: Point, series: Series, provenance: dict[str, JsonValue])
         provenance = provenance | timing_provenance(series)
     elif point.operation == "signature":
         provenance = provenance | {"limit_bytes": point.scheme.max_signature_bytes}
-    has_message = not inner and point.operation not in WITHOUT_MESSAGE
     return host_record(
         point.scheme,
-        {"message_bytes": point.message_bytes} if has_message else {},
+        {"message_bytes": point.message_bytes} if has_message(point.operation) else {},
         point.operation,
         "size_bytes" if size else "time_ns",
         series.samples,

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from time import perf_counter, perf_counter_ns, thread_time
 from typing import Any
 
-from pqoffline.errors import Error
 from pqoffline.measure.progress import show_progress
 
 SAMPLES_PER_TURN = 20
@@ -66,7 +65,7 @@ def interleave(samplers: Sequence[Sampler], runs: int) -> list[Series]:
                 continue
             try:
                 series.samples += sampler(WARM_UP_SAMPLES + count)[WARM_UP_SAMPLES:]
-            except Error as error:
+            except Exception as error:  # a user's own scheme can raise anything
                 series.samples, series.error = [], f"{type(error).__name__}: {error}"
         cpu += thread_time() - cpu_start
         wall += perf_counter() - wall_start

@@ -2,6 +2,7 @@
 
 import platform
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -24,12 +25,17 @@ def host_provenance(*more_libraries: str) -> dict[str, JsonValue]:
         "system": f"{platform.system()} {platform.machine()}",
         "libraries": {
             "python": platform.python_version(),
-            **{name.lower(): version(name) for name in (*LIBRARIES, *more_libraries)},
+            **{name.lower(): _version(name) for name in (*LIBRARIES, *more_libraries)},
         },
         "date": datetime.now(UTC).isoformat(timespec="seconds"),
     }
 
 
+# A sweep asks for these once a unit.
+_version = cache(version)
+
+
+@cache
 def _cpu_name() -> str:
     """Linux gives the model's name only in /proc/cpuinfo, and there only for some CPUs."""
     cpuinfo = Path("/proc/cpuinfo")

@@ -96,7 +96,7 @@ def read_records(path: Path) -> list[Record]:
     except UnicodeDecodeError as error:
         raise InvalidResults(f"{path} is not UTF-8 text: name a results.jsonl") from error
     records = [
-        _parse(line, f"{path}, line {number}")
+        parse_record(line, f"{path}, line {number}")
         for number, line in enumerate(lines, start=1)
         if line.strip()
     ]
@@ -105,7 +105,7 @@ def read_records(path: Path) -> list[Record]:
     return records
 
 
-def _parse(line: str, place: str) -> Record:
+def parse_record(line: str, place: str) -> Record:
     try:
         fields = json.loads(line)
     except (ValueError, RecursionError) as error:

@@ -8,9 +8,8 @@ from pqoffline.studies.lazy_falcon import (
 )
 from pqoffline.studies.lazy_falcon.device_observations import omissions
 from pqoffline.studies.lazy_falcon.devices import has_cycles, has_energy
-from pqoffline.studies.lazy_falcon.measurements import measure
+from pqoffline.studies.lazy_falcon.measurements import NAME, measure
 from pqoffline.studies.lazy_falcon.observations import observe, summarise
-from pqoffline.studies.lazy_falcon.plan import NAME
 from pqoffline.studies.study import Drawing, Study
 
 STUDY = Study(

@@ -1,35 +1,63 @@
 """The study's runs on emulated cores and boards, and the energy that is modelled from them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+from pydantic import PositiveInt, field_validator, model_validator
 
 from pqoffline.device import require_extra
-from pqoffline.device.boards import Board, Core, Power, load_board
+from pqoffline.device.boards import Board, Power, load_board
 from pqoffline.device.energy.model import modelled_trace
+from pqoffline.device.session import check_port
 from pqoffline.errors import DeviceError
 from pqoffline.measure.energy_records import Recording, Run, energy_records, find_phases
 from pqoffline.measure.points import MESSAGE_BYTES, Point
-from pqoffline.measure.records import Record
+from pqoffline.measure.records import Record, Setting
+from pqoffline.measure.sweeps import Parameters
+from pqoffline.measure.sweeps.builds import device_tools
 from pqoffline.measure.targets import open_target
 from pqoffline.schemes import scheme
 from pqoffline.studies.lazy_falcon.devices import FFT_INNER, INNER, SIGNERS, UNPREPARED, device_runs
 from pqoffline.studies.results import Results
 
 
-def choose_boards(target: str, port: str | None, cores: Collection[Core]) -> list[Board]:
+class OnDevice(Parameters):
+    target: str
+    port: str = ""
+    runs: PositiveInt
+
+    @field_validator("target")
+    @classmethod
+    def _check_target(cls, target: str) -> str:
+        load_board(target)
+        return target
+
+    @model_validator(mode="after")
+    def _check_port(self) -> Self:
+        check_port(load_board(self.target), self.port or None)
+        return self
+
+    def tools(self) -> dict[str, Setting]:
+        return device_tools(self.target, "zig")
+
+
+def choose_devices(target: str, port: str | None) -> dict[str, object]:
     """A device that is named must run. The emulated cores are left out without their extra."""
     with open_target(target, port):  # refuses a wrong name or port
         if target != "host":
-            return [load_board(target)]
+            return {"cores": [target], "port": port or ""}
     try:
         require_extra()
     except DeviceError:
-        return []
-    return [load_board(core) for core in sorted(cores)]
+        return {"cores": []}
+    return {}
 
 
-def measure_board(board: Board, port: str | None, runs: int) -> list[Record]:
+def device(parameters: OnDevice) -> list[Record]:
+    """The study's steps in the arithmetic that the core has, and the energy that they imply."""
     from pqoffline.measure.device import DeviceTarget  # needs the extra
 
+    board = load_board(parameters.target)
     steps = [*INNER, *(step for each in (*SIGNERS.values(), UNPREPARED) for step in each.values())]
     if board.emulated and board.core == "m7":
         steps = [FFT_INNER]  # it counts instructions, which no figure can use
@@ -37,7 +65,7 @@ def measure_board(board: Board, port: str | None, runs: int) -> list[Record]:
         Point(scheme(step.scheme, arithmetic=step.arithmetic(board.core)), step.operation)
         for step in steps
     ]
-    records = DeviceTarget(board, port).measure(points, runs)
+    records = DeviceTarget(board, parameters.port or None).measure(points, parameters.runs)
     return [*records, *_modelled_energy(board, records)]
 
 

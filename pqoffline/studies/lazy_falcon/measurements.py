@@ -2,22 +2,27 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, PositiveInt
 
 from pqoffline.analysis.blinding import BlindingModel, sample_signatures
 from pqoffline.analysis.forgery import forgery_cost
 from pqoffline.analysis.leakage import correlations
-from pqoffline.measure.host import Host, host_record
+from pqoffline.measure.host import host_record
 from pqoffline.measure.progress import show_progress
 from pqoffline.measure.provenance import host_provenance
 from pqoffline.measure.records import Record, Setting
-from pqoffline.schemes import Scheme, scheme
+from pqoffline.measure.sweeps import Parameters
+from pqoffline.schemes import scheme
 from pqoffline.schemes.falcon import Falcon
 from pqoffline.schemes.lazy_falcon import LazyFalcon
-from pqoffline.studies.data import read_toml
+from pqoffline.studies.data import read_toml, run_sweep
 from pqoffline.studies.lazy_falcon.contenders import DEGREE, FALCON, LAZY, SIGMA
-from pqoffline.studies.lazy_falcon.device_measurements import choose_boards, measure_board
-from pqoffline.studies.lazy_falcon.plan import NAME, Parameters, read_parameters, read_points
+from pqoffline.studies.lazy_falcon.device_measurements import choose_devices
 from pqoffline.studies.results import setting
+
+NAME = "lazy-falcon"
 
 # The columns of the authors' tables, as our schemes and operations.
 QUOTED = {
@@ -28,38 +33,42 @@ QUOTED = {
 }
 
 
+def _accepted(sigma: float) -> float:
+    scheme(LAZY, sigma=sigma)
+    return sigma
+
+
+Sigmas = Annotated[set[Annotated[float, AfterValidator(_accepted)]], Field(min_length=1)]
+
+
+class Blinding(Parameters):
+    sigmas: Sigmas
+    modelled_sigmas: Annotated[set[Annotated[float, Field(ge=0, le=1000)]], Field(min_length=1)]
+    # With fewer, chance decides the model's round-off variance, even its sign.
+    signatures: Annotated[int, Field(ge=4)]
+
+
+class Leakage(Parameters):
+    sigmas: Sigmas
+    keys: Annotated[int, Field(ge=3)]
+    counts: Annotated[set[PositiveInt], Field(min_length=1)]
+
+
 def measure(
     target: str, port: str | None, quick: bool, overrides: Mapping[str, object]
 ) -> list[Record]:
-    parameters = read_parameters(quick, overrides)
-    # The schemes are made first, so that a sigma that they refuse stops the study at once.
-    blinded = [scheme(LAZY, sigma=sigma) for sigma in sorted(parameters.sigmas)]
-    leaking = [
-        scheme(LAZY, sigma=sigma, budget=max(parameters.leakage_counts))
-        for sigma in sorted(parameters.leakage_sigmas | {SIGMA})
-    ]
-    host, boards = Host(), choose_boards(target, port, parameters.cores)
-    # Devices go before the host, so that a wrong port costs no time.
-    counts = [r for board in boards for r in measure_board(board, port, parameters.device_runs)]
-    timings = host.measure(read_points(), parameters.runs)
-    blinding = list(_blinding(blinded, parameters.signatures_per_sigma))
-    return [
-        *timings,
-        *blinding,
-        *_modelled_blinding(blinding[0], sorted(parameters.modelled_sigmas)),
-        *_forgery(),
-        *_leakage([*leaking, scheme(FALCON)], parameters),
-        *counts,
-        *_quoted(),
-    ]
+    return run_sweep(NAME, quick, {**overrides, **choose_devices(target, port)})
 
 
-def _blinding(schemes: Sequence[Scheme], count: int) -> Iterator[Record]:
-    provenance = host_provenance()
-    for each in show_progress(schemes, "Norm and size against sigma"):
-        norms, sizes = sample_signatures(each, count)
-        yield host_record(each, {}, "blinding", "squared_norm", norms, provenance)
-        yield host_record(each, {}, "blinding", "size_bytes", sizes, provenance)
+def blinding(parameters: Blinding) -> list[Record]:
+    """Norm and size against sigma, measured and then modelled."""
+    provenance, records = host_provenance(), []
+    for sigma in show_progress(sorted(parameters.sigmas), "Norm and size against sigma"):
+        each = scheme(LAZY, sigma=sigma)
+        norms, sizes = sample_signatures(each, parameters.signatures)
+        records.append(host_record(each, {}, "blinding", "squared_norm", norms, provenance))
+        records.append(host_record(each, {}, "blinding", "size_bytes", sizes, provenance))
+    return [*records, *_modelled_blinding(records[0], sorted(parameters.modelled_sigmas))]
 
 
 def _modelled_blinding(norms: Record, sigmas: Sequence[float]) -> Iterator[Record]:
@@ -76,7 +85,8 @@ def _modelled_blinding(norms: Record, sigmas: Sequence[float]) -> Iterator[Recor
             yield record.with_provenance({"security": "broken"} if sigma < SIGMA else {})
 
 
-def _forgery() -> Iterator[Record]:
+def forgery(_: Parameters) -> Iterator[Record]:
+    """The modelled cost of a forgery under each scheme's bound."""
     for degree in (512, 1024):
         for each in (Falcon(f"falcon-{degree}", {}), LazyFalcon(f"lazy-falcon-{degree}", {})):
             bound = each.squared_bound
@@ -104,11 +114,13 @@ def _modelled(
     )
 
 
-def _leakage(schemes: Sequence[Scheme], parameters: Parameters) -> Iterator[Record]:
+def leakage(parameters: Leakage) -> Iterator[Record]:
     """A sample is one key. Every scheme signs with the same keys."""
-    counts = sorted(parameters.leakage_counts)
+    counts = sorted(parameters.counts)
+    sigmas = sorted(parameters.sigmas | {SIGMA})
+    schemes = [*(scheme(LAZY, sigma=sigma, budget=counts[-1]) for sigma in sigmas), scheme(FALCON)]
     by_key = []
-    for _ in show_progress(range(parameters.leakage_keys), "Leakage"):
+    for _ in show_progress(range(parameters.keys), "Leakage"):
         private_key = scheme(FALCON).generate().to_bytes()
         by_key.append([correlations(each, private_key, counts) for each in schemes])
     provenance = host_provenance()
@@ -119,7 +131,8 @@ def _leakage(schemes: Sequence[Scheme], parameters: Parameters) -> Iterator[Reco
             yield host_record(each, workload, "leakage", "correlation", samples, provenance)
 
 
-def _quoted() -> Iterator[Record]:
+def quoted(_: Parameters) -> Iterator[Record]:
+    """The published counts that the figures show beside ours."""
     data = read_toml(NAME, "claims.toml")
     for row in data["quoted"]:
         for column, (name, operation) in QUOTED.items():

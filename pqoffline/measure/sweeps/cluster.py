@@ -1,0 +1,92 @@
+"""Jobs on a dask.distributed cluster."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from typing import Any
+
+from pydantic import JsonValue
+
+from pqoffline.errors import Error, InvalidOption
+from pqoffline.measure.sweeps.builds import machine_id, this_build
+from pqoffline.measure.sweeps.jobs import Job, check_worker
+from pqoffline.measure.sweeps.local import DIED, Finished
+
+CONNECT_SECONDS = 4
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Any]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InvalidOption(
+            "a scheduler needs dask: install the `cluster` extra, "
+            "as in pip install 'pqoffline[cluster]'"
+        ) from error
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except ValueError as error:
+        raise InvalidOption(
+            f"{address!r} is not a scheduler's address: write it as tcp://HOST:PORT"
+        ) from error
+    except OSError as error:
+        raise Error(
+            f"no dask scheduler answers at {address}: start one with `dask scheduler`, "
+            "or check the address"
+        ) from error
+    try:
+        yield client
+    finally:
+        client.close()
+
+
+def run_on_cluster(jobs: Sequence[Job], client: Any) -> Finished:
+    """Each job with its records, as they finish. Dask gives a lost worker's jobs to another."""
+    from distributed import KilledWorker, as_completed
+
+    beside_boards = _check_workers(client)
+    if not beside_boards and any(job.unit.port for job in jobs):
+        raise InvalidOption(
+            "a port is one of this machine, where the cluster has no worker: start one here"
+        )
+    running = {
+        client.submit(
+            Job.run, job, pure=False, workers=beside_boards if job.unit.port else None
+        ): job
+        for job in jobs
+    }
+    for future in as_completed(running, loop=client.loop):
+        job = running.pop(future)
+        try:
+            yield job, future.result()
+        except KilledWorker:
+            yield job, job.failure(DIED)
+        except (CancelledError, OSError) as error:
+            raise Error(
+                "the scheduler was lost: start it again, and repeat the command to resume"
+            ) from error
+
+
+def _check_workers(client: Any) -> list[str]:
+    """Refuse other builds before any work is done. Returns the hosts that are this machine."""
+    from distributed.comm import get_address_host
+
+    if not client.nthreads():
+        print("Waiting for a worker: start one with `dask worker ADDRESS`", file=sys.stderr)
+        client.wait_for_workers(1)
+    hosts = set()
+    for worker, answer in client.run(_describe, on_error="return").items():
+        if isinstance(answer, OSError):  # it has just gone, and every job checks again
+            continue
+        if isinstance(answer, Exception):
+            raise Error(f"the worker {worker} cannot run pqoffline ({answer}): install it there")
+        check_worker(answer[1], this_build(), worker)
+        if answer[0] == machine_id():
+            hosts.add(get_address_host(worker))
+    return sorted(hosts)
+
+
+def _describe() -> tuple[str, dict[str, JsonValue]]:
+    return machine_id(), this_build()

@@ -1,0 +1,57 @@
+"""Experiments by name: functions from checked parameters to records."""
+
+import pkgutil
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Any, ClassVar, NamedTuple, get_type_hints
+
+from pydantic import BaseModel, ConfigDict
+
+from pqoffline.errors import InvalidOption
+from pqoffline.measure.benchmark import suggest
+from pqoffline.measure.records import Record, Setting
+
+ENTRY_POINTS = "pqoffline.experiments"
+
+# Dotted names, because this layer may not import the studies.
+_EXPERIMENTS = {
+    "lazy-falcon.blinding": "pqoffline.studies.lazy_falcon.measurements:blinding",
+    "lazy-falcon.device": "pqoffline.studies.lazy_falcon.device_measurements:device",
+    "lazy-falcon.forgery": "pqoffline.studies.lazy_falcon.measurements:forgery",
+    "lazy-falcon.leakage": "pqoffline.studies.lazy_falcon.measurements:leakage",
+    "lazy-falcon.quoted": "pqoffline.studies.lazy_falcon.measurements:quoted",
+}
+
+
+class Parameters(BaseModel):
+    """The base of an experiment's parameters. A field named `port` is a board's serial port."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    # True for an experiment that runs threads or processes side by side. Others get one core.
+    whole_machine: ClassVar[bool] = False
+
+    def tools(self) -> dict[str, Setting]:
+        """The versions of outside programs that the results depend on."""
+        return {}
+
+
+class Experiment(NamedTuple):
+    function: Callable[[Any], Iterable[Record]]
+    model: type[Parameters]
+
+
+@cache
+def find_experiment(name: str) -> Experiment:
+    known = {each.name: each.value for each in entry_points(group=ENTRY_POINTS)} | _EXPERIMENTS
+    if name not in known:
+        raise InvalidOption(f"unknown experiment {name!r}: {suggest(name, sorted(known))}")
+    function = pkgutil.resolve_name(known[name])
+    model = next(iter(get_type_hints(function).values()), None)
+    if not (isinstance(model, type) and issubclass(model, Parameters)):
+        raise InvalidOption(
+            f"the experiment {name!r} has no parameter model: annotate its one argument with a "
+            "subclass of pqoffline.measure.sweeps.Parameters"
+        )
+    return Experiment(function, model)
