@@ -1,8 +1,9 @@
 """Jobs on a dask.distributed cluster."""
 
+import asyncio
 import sys
 from collections.abc import Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -26,6 +27,8 @@ def connect(address: str) -> Iterator[Any]:
             "as in pip install 'pqoffline[cluster]'"
         ) from error
     try:
+        with ThreadPoolExecutor() as thread:  # a notebook's own thread already runs a loop
+            thread.submit(asyncio.run, asyncio.wait_for(_greet(address), CONNECT_SECONDS)).result()
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except ValueError as error:
         raise InvalidOption(
@@ -40,6 +43,14 @@ def connect(address: str) -> Iterator[Any]:
         yield client
     finally:
         client.close()
+
+
+async def _greet(address: str) -> None:
+    """Dask's own timeout leaves out the handshake, so a port that stays silent would hang it."""
+    from distributed import Security, comm
+
+    link = await comm.connect(address, **Security().get_connection_args("client"))
+    await link.close()
 
 
 def run_on_cluster(jobs: Sequence[Job], client: Any) -> Finished:

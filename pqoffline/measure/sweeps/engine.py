@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from pqoffline import _core
 from pqoffline.errors import InvalidOption
 from pqoffline.measure.records import Record
+from pqoffline.measure.sweeps.builds import machine_name
 from pqoffline.measure.sweeps.cluster import connect, run_on_cluster
 from pqoffline.measure.sweeps.jobs import Job, point_of
 from pqoffline.measure.sweeps.local import Finished, run_locally
@@ -73,7 +74,8 @@ def run_plan(plan: Plan, folder: Path, processes: int, scheduler: str | None) ->
 def measure_plan(plan: Plan) -> list[Record]:
     """The same units in this process, for a caller that stores nothing and needs every point."""
     _core.check_build_is_current()
-    return [r for unit in plan.units for records in unit.measure().values() for r in records]
+    points = [records for unit in plan.units for records in unit.measure().values()]
+    return [r.with_provenance({"machine": machine_name()}) for records in points for r in records]
 
 
 def _collect(finished: Finished, store: Store, total: int) -> None:

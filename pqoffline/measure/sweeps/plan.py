@@ -119,10 +119,14 @@ def _check_names(top: file.SweepFile, blocks: Sequence[Block]) -> None:
         check_name("target in [ports]", name, targets)
 
 
-def _check_option_tables(options: Mapping[str, object], blocks: Sequence[Block]) -> None:
-    listed = dict.fromkeys(_base(name) for block in blocks for name in block.schemes)
-    for name in options:
+def _check_option_tables(
+    options: Mapping[str, Mapping[str, object]], blocks: Sequence[Block]
+) -> None:
+    listed = {_base(name): name for block in blocks for name in block.schemes}
+    for name, table in options.items():
         check_name("or unlisted scheme in [options]", name, listed)
+        for option in table:
+            check_name(f"{name} option", option, scheme(listed[name]).options)
 
 
 def _experiment_runs(experiments: _Experiments) -> list[Unit]:

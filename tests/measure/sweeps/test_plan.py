@@ -1,7 +1,12 @@
+import re
+import tomllib
+from pathlib import Path
+
 import pytest
 
 import pqoffline as pq
 from pqoffline.cli import main
+from pqoffline.measure.sweeps.experiments import _EXPERIMENTS
 from pqoffline.measure.sweeps.plan import make_plan
 from pqoffline.studies.data import EXPERIMENTS
 
@@ -59,7 +64,7 @@ def test_the_studys_file_is_a_sweep_whose_timings_are_one_unit():
         (LAZY + "[options.lazy-falcon]\nsigma = [1]", "did you mean 'lazy-falcon-512'"),
         (LAZY + "[options.lazy-falcon-512]\nsigma = [215, 900]", "not 900"),
         (LAZY + "[options.lazy-falcon-512]\nsigma = []", "options.lazy-falcon-512.sigma"),
-        (LAZY + "[options.lazy-falcon-512]\nname = 1", "has no option 'name'"),
+        (LAZY + "[options.lazy-falcon-512]\nname = 1", "option 'name'"),
         (LAZY + "[[points]]\n[[points]]\nrun = 3", "[[points]] 2: unknown key 'run'"),
         (LAZY + "[[points]]\nruns = 2\n[[points]]\nruns = 3", "with other `runs`"),
         (LAZY + "runs = 0", "runs is 0"),
@@ -102,3 +107,16 @@ def test_a_huge_product_is_refused_without_expanding_it(table, monkeypatch):
     monkeypatch.setattr("pqoffline.measure.sweeps.plan.product", lambda *_: pytest.fail("expanded"))
     with pytest.raises(pq.InvalidOption, match="100,000 points"):
         make_plan(table)
+
+
+def test_the_manuals_examples(lab, monkeypatch):
+    text = (Path(__file__).parents[3] / "docs" / "sweeps.md").read_text(encoding="utf-8")
+    product, leakage = map(tomllib.loads, re.findall("```toml\n(.*?)```", text, re.S))
+    assert len(make_plan(product).units) == 6
+    frame = lab.sweep(leakage)
+    assert len(frame) == 18 and list(frame["keys"]) == list(frame.samples.map(len))
+    (lab.folder / "my_package.py").write_text(re.findall("```python\n(.*?)```", text, re.S)[0])
+    monkeypatch.syspath_prepend(lab.folder)
+    monkeypatch.setitem(_EXPERIMENTS, "sizes", "my_package:sizes")
+    frame = lab.sweep({"experiments": [{"name": "sizes", "grid": {"keys": [1, 2]}}]})
+    assert list(frame[frame.operation == "first_signature"].samples.map(len)) == [1, 2]

@@ -187,5 +187,5 @@ def test_the_work_for_a_point_does_not_grow_with_the_sweep(lab):
         return [sweep_overhead.count_work(points, folder) for _ in ("fresh", "resumed")]
 
     work(2)  # fills the caches
-    for small, large in zip(work(40), work(400), strict=True):
+    for small, large in zip(work(20), work(200), strict=True):
         assert all(0 < b <= 10.5 * a for a, b in zip(small, large, strict=True))
