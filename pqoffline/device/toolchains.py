@@ -237,5 +237,5 @@ def _run(command: Sequence[str | Path], environment: Mapping[str, str] | None = 
     if overflow := re.search(r"region .(FLASH|RAM).:? overflowed by (\d+)", done.stdout):
         raise DoesNotFit(f"it needs at least {int(overflow[2]):,} more bytes of {overflow[1]}")
     lines = done.stdout.splitlines() or [f"status {done.returncode}"]
-    causes = [line for line in lines if re.search("error|undefined", line, re.IGNORECASE)]
+    causes = [line for line in lines if re.search("(?i)error|undefined|multiple def", line)]
     raise DeviceError(f"the build failed: {'; '.join((causes or lines)[:3])}")

@@ -4,7 +4,7 @@ import math
 import textwrap
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Literal, TypeVar, cast
 
 import numpy as np
@@ -13,6 +13,7 @@ from matplotlib.ticker import NullLocator
 
 from pqoffline import style
 from pqoffline.measure import labels
+from pqoffline.measure.points import OPERATIONS
 from pqoffline.measure.records import Record
 from pqoffline.measure.tabular import quartiles
 from pqoffline.measure.units import format_settings
@@ -60,14 +61,17 @@ class Plot:
 def plan_plots(records: Sequence[Record]) -> list[Plot]:
     """Every figure that the records call for. Each target and metric has one before any has two."""
     done = [record for record in records if record.error is None]
-    done.sort(key=lambda record: record.metric not in _LEADING_METRICS)
+    rank = {name: index for index, name in enumerate(OPERATIONS)}
+    done.sort(key=lambda r: (r.metric not in _LEADING_METRICS, rank.get(r.operation, len(rank))))
     plans = []
     for group in _grouped(done, lambda r: (r.target, r.metric, r.basis)):
         own = []
         for name in labels.varying(map(labels.settings, group)):
             numeric = [r for r in group if type(labels.settings(r).get(name)) in (int, float)]
-            if on_lines := [r for line in _series(numeric, name) if len(line) > 1 for r in line]:
-                own.append(Plot(on_lines, name))
+            on_lines = [r for line in _series(numeric, name) if len(line) > 1 for r in line]
+            panels = _grouped(on_lines, lambda r: r.operation)
+            for start in range(0, len(panels), MAX_PANELS):
+                own.append(Plot(list(chain(*panels[start : start + MAX_PANELS])), name))
         drawn = {id(record) for plot in own for record in plot.records}
         rest = group if len(group) <= MAX_ROWS else [r for r in group if id(r) not in drawn]
         plans.append([*own, Plot(rest)] if rest else own)
@@ -136,7 +140,7 @@ def _lines(plot: Plot, name: str) -> tuple[style.PaperFigure, int]:
             _thinned(sorted(line, key=x), MAX_POINTS_A_LINE)
             for line in _thinned(_series(records, name), MAX_LINES)
         ]
-        for records in _grouped(plot.records, lambda r: r.operation)[:MAX_PANELS]
+        for records in _grouped(plot.records, lambda r: r.operation)
     ]
 
     def line_name(line: Sequence[Record]) -> str:
@@ -162,6 +166,7 @@ def _lines(plot: Plot, name: str) -> tuple[style.PaperFigure, int]:
             every = math.ceil(len(line) / 25)
             axes.plot(xs, ys, color=colour, marker=marker, markevery=every, label=text)
             unsafe = np.array([_is_unsafe(record) for record in line])
+            unsafe &= not unsafe.all()  # then the line's name says it
             axes.scatter(xs[unsafe], ys[unsafe], 110, facecolors="none", edgecolors=style.INK)
         places = sorted({x(record) for record in records})
         _scale(axes, "x", places, from_zero=False)
@@ -187,7 +192,7 @@ def _figure(plot: Plot, shown: Sequence[Record], height: float) -> style.PaperFi
     if len(shown) < len(plot.records):
         notes.append(f"Shows {len(shown):,} of {len(plot.records):,} points.")
     if statuses := sorted({str(r.provenance["security"]) for r in shown if _is_unsafe(r)}):
-        mark = "A ring" if plot.against else "A cross"
+        mark = "A ring, or a line's name," if plot.against else "A cross"
         notes.append(f"{mark} marks a scheme that is {' or '.join(statuses)} there.")
     workloads = [record.parameters for record in plot.records]
     changing = labels.varying(workloads)
@@ -206,8 +211,8 @@ def _unit(records: Sequence[Record]) -> tuple[float, str]:
     metric = records[0].metric
     size, unit = 1.0, None
     if scales := _SCALES.get(metric):
-        least = min(abs(record.median or 0) for record in records)
-        size, unit = next((each for each in scales if least >= each[0]), scales[-1])
+        typical = np.median([abs(record.median or 0) for record in records])
+        size, unit = next((each for each in scales if typical >= each[0]), scales[-1])
     return size, _wrapped(labels.axis_label(metric, unit), 40, 1)
 
 

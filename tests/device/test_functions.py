@@ -146,6 +146,7 @@ def test_a_function_that_misbehaves(command, words, run):
         ("m4 crcc own.c", 2, "did you mean 'crc'"),
         ("m4 hidden own.c", 2, "static"),
         ("m4 crc bad.c", 2, "bad.c:1"),
+        ("m4 crc own.c -Dforever=reset", 2, "rename yours"),
         ("m4 crc absent.c", 2, "No such file"),
         ("m4 crc data", 2, "not a whole ELF file"),
         ("m4 crc own.c --arg 1.5", 2, "no known form"),

@@ -43,6 +43,11 @@ def test_bases_targets_and_metrics_never_share_an_axis():
     assert [len(plot.records) for plot in plan_plots(records)] == [1, 1, 1, 1]
 
 
+def test_many_operations_go_on_in_another_figure():
+    records = [lazy(sigma, operation=name) for name in "abcdefg" for sigma in (215, 230)]
+    assert [len(plot.records) for plot in plan_plots(records) if plot.against] == [12, 2]
+
+
 def test_odd_text_and_numbers_and_a_second_summary(tmp_path):
     odd = "<script>$\\x{$/../"
     first = [

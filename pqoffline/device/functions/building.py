@@ -105,6 +105,7 @@ def _linked_image(function: Function) -> Path | None:
         with _open_elf(path) as file:
             if file["e_machine"] != "EM_ARM" or file["e_type"] not in ("ET_REL", "ET_EXEC"):
                 raise InvalidOption(f"{path} is not built for a Cortex-M: give its source instead")
+            list(file.iter_sections())  # fails if the file is cut short
             if file["e_type"] == "ET_EXEC":
                 if len(function.files) > 1:
                     raise InvalidOption(f"{path} is linked already: give it alone")
@@ -136,6 +137,8 @@ def _objects(function: Function, tools: Toolchain) -> Iterator[list[Path]]:
                 raise
             lacks_helper = tools.name == "zig" and "undefined symbol: __aeabi" in str(error)
             cure = "; the toolchain gcc has these helpers" if lacks_helper else ""
+            if re.search("duplicate symbol|multiple definition", str(error)):
+                cure = "; if the firmware has that name too, rename yours, as with -Dreset=my_reset"
             raise InvalidOption(f"{error}{cure}") from error
 
 
