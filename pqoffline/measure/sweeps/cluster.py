@@ -1,6 +1,7 @@
 """Jobs on a dask.distributed cluster."""
 
 import asyncio
+import logging
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -42,7 +43,11 @@ def connect(address: str) -> Iterator[Any]:
     try:
         yield client
     finally:
+        # Closing interrupts dask's search for a lost scheduler, which it would log as a traceback.
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
         client.close()
+        log.disabled = was_disabled
 
 
 async def _greet(address: str) -> None:

@@ -33,7 +33,10 @@ def reserve(port: str | None, whole_machine: bool) -> Iterator[None]:
             for name in cores:
                 _take_one(held, folder, [name])
         else:
-            cpu = cores[_take_one(held, folder, list(cores))]
+            # The system has put this thread where other programs are least in its way.
+            current = _current_cpu()
+            preferred = sorted(cores, key=lambda name: cores[name] != current)
+            cpu = cores[_take_one(held, folder, preferred)]
             if hasattr(os, "sched_setaffinity"):
                 held.callback(os.sched_setaffinity, 0, os.sched_getaffinity(0))
                 os.sched_setaffinity(0, {cpu})
@@ -49,6 +52,12 @@ def _cores() -> dict[str, int]:
         name = siblings.read_text(encoding="ascii").strip() if siblings.is_file() else cpu
         cores.setdefault(f"core-{name}", cpu)
     return dict(sorted(cores.items()))
+
+
+def _current_cpu() -> int | None:
+    """Field 39 of the thread's status, where the second is a name in brackets."""
+    status = Path("/proc/thread-self/stat")
+    return int(status.read_bytes().rpartition(b")")[2].split()[36]) if status.exists() else None
 
 
 def _take_one(held: ExitStack, folder: Path, names: list[str]) -> str:

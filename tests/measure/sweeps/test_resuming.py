@@ -1,5 +1,6 @@
 import csv
 import os
+import resource
 import signal
 import subprocess
 
@@ -82,6 +83,18 @@ def test_a_stopped_sweep_leaves_no_worker_and_resumes(lab, jobs, stop, status):
     lab.sweep(path)
     assert {n for n, _ in lab.started()} == set(range(6)) - done
     assert lab.stored() == lab.whole(6) and lab.results.read_bytes().startswith(before)
+
+
+def test_a_write_that_runs_out_of_room_leaves_whole_units(lab):
+    lab.sweep(lab.file(1))
+    room = lab.results.stat().st_size * 5 // 2
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    command = ["-m", "pqoffline", "sweep", lab.file(4), "--out", lab.out]
+    process = lab.spawn(*command, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (room, limits[1]))
+    assert process.wait(60) == 3 and lab.stored() == lab.whole(2)
+    lab.sweep(lab.file(4))
+    assert lab.stored() == lab.whole(4)
 
 
 def has_ended(process):
