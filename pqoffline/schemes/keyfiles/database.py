@@ -4,11 +4,11 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from pqoffline.errors import Error, InvalidKey, KeyUnavailable
+from pqoffline.errors import Error, InvalidKey, InvalidOption, KeyUnavailable
 
 FORMAT = 1
 APPLICATION_ID = b"pqok"
@@ -56,8 +56,16 @@ def transaction(path: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
 
 
 @contextmanager
-def new_file(path: Path) -> Iterator[None]:
-    """An empty file that only its owner can read. It is removed again if the block fails."""
+def new_file(path: Path, has_the_key: Callable[[], bool]) -> Iterator[None]:
+    """An empty file that only its owner can read.
+
+    It is removed again if the block fails, unless the key has moved in: Ctrl-C can come after that.
+    """
+    if path.name.lower().endswith(("-journal", "-wal")):
+        raise InvalidOption(
+            f"SQLite would take {path} for another key's journal, and remove it: use a name that "
+            "does not end in -journal or -wal"
+        )
     journal = path.with_name(f"{path.name}-journal")
     if journal.exists() and not path.exists():
         raise InvalidKey(f"{journal} belongs to an earlier key file: move it, or use another name")
@@ -65,8 +73,9 @@ def new_file(path: Path) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        path.unlink()
-        journal.unlink(missing_ok=True)
+        if not has_the_key():
+            path.unlink()
+            journal.unlink(missing_ok=True)
         raise
 
 

@@ -30,7 +30,7 @@ def save_key(key: PrivateKey, path: Path) -> None:
     if registry.scheme(name).identity != scheme.identity:
         raise InvalidOption(f"a key file names its scheme, and {name} is another scheme's name")
     with (
-        database.new_file(path),
+        database.new_file(path, has_the_key=lambda: key._unavailable == key._moved(path)),
         key._handing_over(path) as holdings,
         database.first_transaction(path) as connection,
     ):
@@ -113,7 +113,11 @@ class StoredKey(PrivateKey):
         """Move the key into a new key file, and remove the old one."""
         self._check_available()
         path = Path(path)
-        with database.new_file(path), database.joint_transaction(self.path, path) as connection:
+        with (
+            # A transaction that is undone leaves the new file empty.
+            database.new_file(path, has_the_key=lambda: path.stat().st_size > 0),
+            database.joint_transaction(self.path, path) as connection,
+        ):
             self._check_label(Ledger.read_label(connection, self.path))
             move_rows(connection)
         self._unavailable, self._restored = self._moved(path), None

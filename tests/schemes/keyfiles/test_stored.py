@@ -263,6 +263,54 @@ def test_a_stored_key_moves_to_another_file(path, tmp_path):
         assert (moved.ready, moved.public_key()) == (6, key.public_key())
 
 
+def interrupt_after(monkeypatch, owner, name):
+    """Ctrl-C just as a context manager has done its work."""
+    original = getattr(owner, name)
+
+    @contextmanager
+    def interrupted(*arguments):
+        with original(*arguments) as value:
+            yield value
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(owner, name, interrupted)
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_ctrl_c_at_the_end_of_a_move_keeps_the_only_copy(stored, path, tmp_path, monkeypatch):
+    if stored:
+        key = saved("oo-falcon-512", path)
+        interrupt_after(monkeypatch, database, "joint_transaction")
+    else:
+        key = pq.scheme("oo-falcon-512").generate()
+        interrupt_after(monkeypatch, type(key), "_handing_over")
+    key.precompute(3)
+    with pytest.raises(KeyboardInterrupt):
+        key.save(tmp_path / "new")
+    with pytest.raises(pq.KeyUnavailable):
+        key.sign(MESSAGE)
+    with pq.open_key(tmp_path / "new") as moved:
+        assert (moved.ready, moved.public_key()) == (3, key.public_key())
+
+
+def test_a_failed_move_leaves_the_key_in_its_file(path, tmp_path):
+    key = saved("oo-falcon-512", path, 3)
+    with pytest.raises(pq.Error, match="free space"), disk_with_room_for(5000):
+        key.save(tmp_path / "new")
+    assert not list(tmp_path.glob("new*"))
+    key.check()
+    assert key.ready == 3
+
+
+@pytest.mark.parametrize("ending", ["-journal", "-wal"])
+def test_a_key_cannot_take_a_name_that_sqlite_would_remove(ending, path):
+    first, key = saved("lazy-falcon-512", path), pq.scheme("ed25519").generate()
+    with pytest.raises(pq.InvalidOption, match=ending):
+        key.save(f"{path}{ending}")
+    for each in (first, key):
+        each.public_key().verify(each.sign(MESSAGE), MESSAGE)
+
+
 def test_a_replaced_file_is_noticed(path):
     key = saved("lazy-falcon-512", path)
     path.unlink()
