@@ -24,7 +24,14 @@ class Results:
 
     @classmethod
     def stored(cls, study: str, path: Path) -> Self:
-        records = [r for r in read_records(path) if r.provenance.get("study") == study]
+        everything = read_records(path)
+        records = [r for r in everything if r.provenance.get("study") == study]
+        if not records and any("sweep" in r.provenance for r in everything):
+            raise InvalidResults(
+                f"{path} is from `pqoffline sweep`, whose results may be partial or pieced "
+                "together from several runs, so no claim is judged on them: draw them with "
+                "`pqoffline plot`, or measure with `pqoffline reproduce`"
+            )
         if not records:
             raise InvalidResults(
                 f"{path} holds no run of {study}: name what `pqoffline reproduce` wrote"

@@ -116,3 +116,10 @@ def test_bad_results_are_one_line_and_write_nothing(tmp_path, change, complaint,
     out, err = capsys.readouterr()
     assert out == "" and complaint in err and err.count("\n") == 1
     assert not (tmp_path / "out").exists()
+
+
+def test_a_sweeps_results_are_refused_with_the_cause(tmp_path, capsys):
+    (tmp_path / "sweep.toml").write_text('[[experiments]]\nname = "lazy-falcon.quoted"')
+    assert main(["sweep", str(tmp_path / "sweep.toml"), "--out", str(tmp_path / "swept")]) == 0
+    assert main(["reproduce", "--from", str(tmp_path / "swept"), "--out", str(tmp_path / "o")]) == 2
+    assert "is from `pqoffline sweep`" in capsys.readouterr().err

@@ -144,3 +144,16 @@ def test_broken_plug_ins_break_nothing_else(run):
         warned = re.findall(r"(?im)^warning:? the plug-in '(.*?)'", output)
         assert sorted(warned) == sorted([*BROKEN, "falcon-512", "a:b"])
     assert "did you mean 'my-ed25519'" in run("pqoffline schemes my-ed2551", 2).stderr
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_sweep_measures_plug_ins_on_the_host(run, jobs, tmp_path):
+    (tmp_path / "sweep.toml").write_text(
+        'schemes = ["my-ed25519", "full"]\ntargets = ["host", "m4"]\noperations = "signature"\n'
+        "runs = 2\noptions.full.level = [1, 2]"
+    )
+    result = run(f"pqoffline sweep {tmp_path}/sweep.toml --out {tmp_path}/out --jobs {jobs}")
+    assert "Skipped my-ed25519" in result.stderr
+    lines = (tmp_path / "out" / "results.jsonl").read_text().splitlines()
+    found = [(r["scheme"], r["options"].get("level"), r["median"]) for r in map(json.loads, lines)]
+    assert sorted(found) == [("full", 1, 64), ("full", 2, 64), ("my-ed25519", None, 64)]
