@@ -72,8 +72,11 @@ def plan_plots(records: Sequence[Record]) -> list[Plot]:
             panels = _grouped(on_lines, lambda r: r.operation)
             for start in range(0, len(panels), MAX_PANELS):
                 own.append(Plot(list(chain(*panels[start : start + MAX_PANELS])), name))
+        if len(group) <= MAX_ROWS:  # one figure has every scheme, so it leads
+            plans.append([Plot(group), *own])
+            continue
         drawn = {id(record) for plot in own for record in plot.records}
-        rest = group if len(group) <= MAX_ROWS else [r for r in group if id(r) not in drawn]
+        rest = [record for record in group if id(record) not in drawn]
         plans.append([*own, Plot(rest)] if rest else own)
     return [plot for turn in zip_longest(*plans) for plot in turn if plot is not None]
 

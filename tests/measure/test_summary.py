@@ -19,7 +19,7 @@ def lazy(sigma, **fields):
 
 
 def test_a_line_has_the_medians_and_quartiles_and_no_failed_point():
-    line, rows = plan_plots([lazy(230), lazy(170), lazy(200, error="no"), lazy(215), record()])
+    rows, line = plan_plots([lazy(230), lazy(170), lazy(200, error="no"), lazy(215), record()])
     figure, shown = line.draw()
     (axes,) = figure.axes
     assert axes.lines[0].get_xydata().tolist() == [[170, 170], [215, 215], [230, 230]]
@@ -85,3 +85,10 @@ def test_other_files_are_kept(name, tmp_path):
     with pytest.raises(InvalidOption, match="not from a summary"):
         write_summary([], tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_the_figure_with_every_scheme_leads_unless_the_points_are_too_many():
+    few = plan_plots([record(), lazy(215), lazy(230)])
+    many = plan_plots([record(), *map(lazy, range(215, 260))])
+    assert [(plot.against, len(plot.records)) for plot in few] == [(None, 3), ("sigma", 2)]
+    assert [(plot.against, len(plot.records)) for plot in many] == [("sigma", 45), (None, 1)]
