@@ -15,7 +15,14 @@ CSRC = Path(__file__).resolve().parents[1]
 CHECKOUT = CSRC.parent
 
 # In the order of their dependencies.
-PUBLIC_HEADERS = ["core", "shake", "falcon_keygen_workspace", "falcon", "lazy_falcon"]
+PUBLIC_HEADERS = [
+    "core",
+    "shake",
+    "falcon_keygen_workspace",
+    "falcon",
+    "lazy_falcon",
+    "mldsa",
+]
 
 
 def declarations(header: Path) -> str:

@@ -50,3 +50,9 @@ void pqo_keccak_permute_portable(uint64_t lanes[25]) {
     }
     pqo_wipe(other, sizeof other);
 }
+
+void pqo_keccak_permute4_portable(uint64_t states[4][25]) {
+    for (int k = 0; k < 4; k++) {
+        PQO_DISPATCH(pqo_keccak_permute)(states[k]);
+    }
+}

@@ -8,4 +8,7 @@ extern const uint64_t pqo_keccak_round_constants[24];
 
 PQO_KERNEL(void, pqo_keccak_permute, (uint64_t lanes[25]));
 
+/* Four independent states, which a vector unit permutes at once. */
+PQO_KERNEL(void, pqo_keccak_permute4, (uint64_t states[4][25]));
+
 #endif

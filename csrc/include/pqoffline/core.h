@@ -27,6 +27,7 @@ enum {
     PQO_OVER_LENGTH = -8,
     PQO_TOKEN_SPENT = -9,
     PQO_NO_BACKEND = -10,
+    PQO_MISMATCH = -11, /* a well-formed signature, but not of this message under this key */
 };
 
 /* All back ends give the same bytes and share every structure. The portable one is in use until

@@ -1,0 +1,40 @@
+#include "ffi/ring32_probes.h"
+
+#include "common/windows.h"
+#include "hash/keccak.h"
+#include "mldsa/steps.h"
+#include "ring32/ring32.h"
+
+void pqo_probe_ring32(char op, int32_t *b, const int32_t *a, size_t count, unsigned logn) {
+    const pqo_ring32 *rings[] = {&pqo_ring32_mldsa, &pqo_ring32_glp1, &pqo_ring32_glp2};
+    const pqo_ring32 *ring = rings[logn - 8];
+    if (op == 'f') {
+        PQO_DISPATCH(pqo_ring32_forward)(b, ring);
+    } else if (op == 'i') {
+        PQO_DISPATCH(pqo_ring32_inverse)(b, ring);
+    } else if (op == 'r') {
+        pqo_ring32_reduce(b, ring);
+    } else {
+        PQO_DISPATCH(pqo_ring32_dot)(b, a, b, count, ring);
+    }
+}
+
+void pqo_probe_windows(uint32_t *out, size_t n, uint32_t *table, uint32_t zero,
+                       const uint16_t *starts, size_t count) {
+    pqo_windows_complete(table, n, zero);
+    PQO_DISPATCH(pqo_windows_sum)(out, n, table, starts, count);
+}
+
+void pqo_probe_keccak4(uint64_t states[4][25]) {
+    PQO_DISPATCH(pqo_keccak_permute4)(states);
+}
+
+void pqo_probe_mldsa_decompose(int32_t *high, int32_t *x, size_t polynomials) {
+    for (size_t i = 0; i < polynomials; i++) {
+        PQO_DISPATCH(pqo_mldsa_decompose)(high + i * N, x + i * N);
+    }
+}
+
+int32_t pqo_probe_mldsa_hints(int32_t *low, const int32_t *high, const int32_t *ct0) {
+    return PQO_DISPATCH(pqo_mldsa_make_hints)(low, high, ct0);
+}

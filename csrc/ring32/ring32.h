@@ -1,0 +1,37 @@
+/* Z_q[x] / (x^n + 1) for a prime q below 2^24 and n from 256 to 1024, in 32-bit words.
+ *
+ * Coefficients may be secret. A transform is in bit-reversed order, as in FIPS 204. Back ends agree
+ * modulo q, and exactly wherever a result is stated to lie in [0, q). */
+#ifndef PQO_RING32_RING32_H
+#define PQO_RING32_RING32_H
+
+#include "common/dispatch.h"
+
+/* A constant w comes with its fraction, round(2^32 w / q), for Barrett's multiplication. */
+typedef struct {
+    int32_t q;
+    uint32_t q_inverse; /* modulo 2^32 */
+    uint32_t logn;
+    int32_t scale, scale_fraction;    /* 2^32 / n */
+    const int32_t *roots, *fractions; /* centred, in bit-reversed order; the first root is 1 */
+} pqo_ring32;
+
+extern const pqo_ring32 pqo_ring32_mldsa, pqo_ring32_glp1, pqo_ring32_glp2;
+
+/* Coefficients of magnitude at most q, to a transform of magnitude at most 16 q. */
+PQO_KERNEL(void, pqo_ring32_forward, (int32_t *x, const pqo_ring32 *ring));
+
+/* out = 2^-32 times the sum of a[k] b[k], over `count` transforms that lie one after another.
+ * With count <= 7, |a| <= q and |b| <= 16 q, the result has |out| < q. out may be b. */
+PQO_KERNEL(void, pqo_ring32_dot,
+           (int32_t *out, const int32_t *a, const int32_t *b, size_t count,
+            const pqo_ring32 *ring));
+
+/* A transform of magnitude below q, to 2^32 times its coefficients, in [0, q). So the inverse of a
+ * dot product is the product itself. */
+PQO_KERNEL(void, pqo_ring32_inverse, (int32_t *x, const pqo_ring32 *ring));
+
+/* Any words to their residues in [0, q). */
+void pqo_ring32_reduce(int32_t *x, const pqo_ring32 *ring);
+
+#endif
