@@ -1,7 +1,7 @@
 /* What a scheme gives the command loop. An image holds one scheme, a file in schemes/.
  *
- * The build defines PUBLIC_KEY_BYTES, MAX_SIGNATURE_BYTES, MAX_INPUT_BYTES and the scheme's
- * options. */
+ * The build defines PUBLIC_KEY_BYTES, PRIVATE_KEY_BYTES, MAX_SIGNATURE_BYTES, MAX_INPUT_BYTES,
+ * MAX_TOKENS, TOKENS_PER_100_SIGNATURES and the scheme's options. */
 #ifndef PQO_FIRMWARE_SCHEME_H
 #define PQO_FIRMWARE_SCHEME_H
 

@@ -9,7 +9,6 @@
 #include "scheme.h"
 
 #define LOGN PQO_MAX_LOGN
-#define PRIVATE_KEY_BYTES (LOGN == 9 ? 1281 : 2305)
 #define FALCON_SEED_BYTES 48
 #define DIGEST_BYTES 32
 #define GENERATOR_BYTES sizeof(pqo_shake256)

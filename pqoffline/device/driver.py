@@ -5,7 +5,7 @@ import struct
 from dataclasses import dataclass, field
 
 from pqoffline.device.frames import Kind
-from pqoffline.device.images import MAX_MESSAGE_BYTES, Image, max_tokens
+from pqoffline.device.images import MAX_MESSAGE_BYTES, Image
 from pqoffline.device.link import Link
 from pqoffline.errors import (
     DeviceError,
@@ -86,10 +86,15 @@ class Device:
         self.scheme = image.scheme
         self.seconds = seconds  # the deadline of every exchange; by default it suits the command
         self.marker_edges: list[tuple[int, int]] | None = None  # only an emulator can see its pin
-        self.ready = 0  # signatures that need no offline work
-        self.remaining = 0  # of a Lazy Falcon key's budget; under oo-, the short-term key's
+        self.tokens = 0
+        self.remaining = 0  # of the key's budget; under oo-, the short-term key's
         self.has_key = False
         check_identity(link, image.identity, seconds or HANDSHAKE_SECONDS)
+
+    @property
+    def ready(self) -> int:
+        """The signatures that are expected to need no offline work."""
+        return self.scheme._signatures_in(self.tokens)
 
     def generate(self, *, seed: bytes | None = None) -> Result:
         """Replace both keys by a new pair. The output is the public key."""
@@ -103,12 +108,12 @@ class Device:
         return self.run("load_public", key=encoded)
 
     def precompute(self, *, seed: bytes | None = None) -> Result:
-        """Get ready for one more signature."""
+        """Get ready for one more signature, or as nearly as the store of tokens allows."""
         return self.run("offline", seed=seed)
 
     def sign(self, message: BytesLike, *, seed: bytes | None = None) -> Result:
         """The output is the signature. It does the offline work itself when none is ready."""
-        return self.run("online" if self.ready else "sign", message, seed=seed)
+        return self.run("online" if self.tokens else "sign", message, seed=seed)
 
     def verify(self, signature: BytesLike, message: BytesLike) -> Result:
         """Raises InvalidSignature."""
@@ -126,7 +131,7 @@ class Device:
         """Any of OPERATIONS. Those that load a key or are unprepared take its encoding."""
         if operation not in OPERATIONS:
             raise InvalidOption(f"no operation is named {operation!r}: use {', '.join(OPERATIONS)}")
-        if operation == "online" and self.scheme.has_offline_phase and not self.ready:
+        if operation == "online" and self.scheme.has_offline_phase and not self.tokens:
             raise InvalidOption("no signature is ready to be made online: precompute first")
         data = self._checked_key(operation, as_bytes(key, "a key"))
         if operation.startswith("verify"):
@@ -210,7 +215,7 @@ class Device:
 
     def _result(self, reply: bytes, operation: str, input_bytes: int = 0) -> Result:
         count, stack_bytes, status, held_bytes, *state = _OUTCOME.unpack_from(reply)
-        self.has_key, self.ready, self.remaining = bool(state[0]), state[1], state[2]
+        self.has_key, self.tokens, self.remaining = bool(state[0]), state[1], state[2]
         if status < 0:
             raise self._refusal(status, operation)
         output = reply[_OUTCOME.size :]
@@ -226,8 +231,8 @@ class Device:
             return KeyExhausted("the device's key has spent its budget: generate another")
         if status == _NO_ROOM:
             return DeviceError(
-                f"the device has no room for another token (it holds {max_tokens(self.scheme)} at "
-                "most, within the key's budget): sign first"
+                "the device has no room for another token (it holds "
+                f"{self.image.firmware.max_tokens} at most, within the key's budget): sign first"
             )
         if operation.startswith("verify"):
             return InvalidSignature("invalid signature: the device rejects it")

@@ -4,33 +4,19 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from pqoffline._core.falcon import private_key_bytes
-from pqoffline._core.lazy_falcon import fixed_point_sigma
 from pqoffline.device import toolchains
 from pqoffline.device.boards import FIRMWARE, Board, load_board
+from pqoffline.device.families import Firmware, firmware_for
 from pqoffline.device.toolchains import DoesNotFit, Toolchain
-from pqoffline.errors import InvalidOption
-from pqoffline.schemes import Scheme, registry
-from pqoffline.schemes.falcon import degree_of
+from pqoffline.schemes import Scheme
 
 MAX_MESSAGE_BYTES = 2048
-MAX_BUDGET = (1 << 32) - 1
-# By degree: RAM that must be left for the stack. A test checks that every operation stays within.
-STACK_BYTES = {512: 8 * 1024, 1024: 12 * 1024}
-
-# A scheme's name less its degree: the format of its signatures, and its files in firmware/schemes.
-_FAMILIES = {
-    "falcon": ("PQO_FALCON_COMPRESSED", "falcon.c", "falcon_verifier.c"),
-    "falcon-padded": ("PQO_FALCON_PADDED", "falcon.c", "falcon_verifier.c"),
-    "lazy-falcon": ("PQO_FALCON_LAZY", "lazy_falcon.c", "lazy_key.c", "falcon_verifier.c"),
-    "oo-falcon": ("PQO_FALCON_LAZY", "oo_falcon.c", "lazy_key.c"),
-}
 
 
 @dataclass(frozen=True)
 class Image:
     board: Board
-    scheme: Scheme  # with the arithmetic that the image has
+    firmware: Firmware
     toolchain: Toolchain
     elf: Path
     id: str  # a digest of the code, its layout and the tools that made it
@@ -38,6 +24,10 @@ class Image:
     static_ram_bytes: int
     _core_objects: tuple[Path, ...] = field(repr=False)
     _scheme_objects: tuple[Path, ...] = field(repr=False)
+
+    @property
+    def scheme(self) -> Scheme:
+        return self.firmware.scheme
 
     @property
     def compiler(self) -> str:
@@ -63,49 +53,20 @@ class Image:
         return _sizes(*self._core_objects)[1]
 
 
-def device_scheme_names() -> list[str]:
-    """The schemes that have firmware."""
-    return [name for name in registry.scheme_names() if name.rpartition("-")[0] in _FAMILIES]
-
-
 def scheme_on(board: Board, scheme: Scheme | str) -> Scheme:
-    """The scheme as the board runs it: Falcon's doubles are emulated where the core has none."""
-    scheme = scheme if isinstance(scheme, Scheme) else registry.scheme(scheme)
-    if scheme.name not in device_scheme_names():
-        raise InvalidOption(
-            f"{scheme.name} runs on the host only: {board.name} runs "
-            f"{', '.join(device_scheme_names())}"
-        )
-    if scheme.options.get("budget", 0) > MAX_BUDGET:
-        raise InvalidOption(f"a budget on a device is at most {MAX_BUDGET:,}")
-    if board.core == "m7" or scheme.options["arithmetic"] != "native":
-        return scheme
-    if scheme.has_offline_phase:  # native is not its default, so the user asked for it
-        raise InvalidOption(
-            f"{board.name} has no native doubles: give {scheme.name} the arithmetic integer or "
-            "emulated, or use a Cortex-M7"
-        )
-    return registry.scheme(scheme.name, **{**scheme.options, "arithmetic": "emulated"})
-
-
-def max_tokens(scheme: Scheme) -> int:
-    """How many signatures a device can have ready at once."""
-    if not scheme.has_offline_phase:
-        return 0
-    is_large = degree_of(scheme.name) == 1024 and scheme.options["arithmetic"] != "integer"
-    return min(int(scheme.options["budget"]), 2 if is_large else 4)
+    """The scheme as the board runs it. Raises InvalidOption if it cannot."""
+    return firmware_for(board, scheme).scheme
 
 
 def build_image(board: Board | str | Path, scheme: Scheme | str, toolchain: str = "zig") -> Image:
     """Build the firmware, or find it in the cache. Raises DoesNotFit, a DeviceError."""
     board = load_board(board)
-    scheme = scheme_on(board, scheme)
+    firmware = firmware_for(board, scheme)
+    scheme, files = firmware.scheme, firmware.files
     tools = toolchains.find_toolchain(toolchain, board.core)
-    degree = degree_of(scheme.name)
-    _, *files = _FAMILIES[scheme.name.rpartition("-")[0]]
 
-    sized = {"PQO_MAX_LOGN": degree.bit_length() - 1}
-    for_scheme = sized | _scheme_defines(scheme, board)
+    sized = {"PQO_MAX_LOGN": firmware.falcon_logn}
+    for_scheme = sized | _scheme_defines(firmware)
     for_board = board_defines(board)
     core = toolchains.compile_objects(toolchains.core_sources(), tools, sized)
     own = toolchains.compile_objects([FIRMWARE / "schemes" / f for f in files], tools, for_scheme)
@@ -127,14 +88,14 @@ def build_image(board: Board | str | Path, scheme: Scheme | str, toolchain: str 
         image_id = link_as("").stem
         elf = link_as(_identity(scheme, board, image_id))
         flash_bytes, ram_bytes = _sizes(elf)
-        if (short := ram_bytes + STACK_BYTES[degree] - board.ram.size_bytes) > 0:
+        if (short := ram_bytes + firmware.stack_bytes - board.ram.size_bytes) > 0:
             raise DoesNotFit(f"it needs {short:,} more bytes of RAM, with its stack")
     except DoesNotFit as error:
         raise DoesNotFit(
             f"{scheme} does not fit {board.name}: {error}; choose another scheme or board"
         ) from error
     return Image(
-        board, scheme, tools, elf, image_id, flash_bytes, ram_bytes, tuple(core), tuple(own)
+        board, firmware, tools, elf, image_id, flash_bytes, ram_bytes, tuple(core), tuple(own)
     )
 
 
@@ -142,28 +103,20 @@ def _identity(scheme: Scheme, board: Board, image_id: str) -> str:
     return f"{scheme} for {board.name} (image {image_id})"
 
 
-def _scheme_defines(scheme: Scheme, board: Board) -> dict[str, int | str]:
-    arithmetic = scheme.options["arithmetic"]
-    is_native = board.core == "m7" and arithmetic != "emulated"
+def _scheme_defines(firmware: Firmware) -> dict[str, int | str]:
+    scheme = firmware.scheme
     beside_message = max(
-        private_key_bytes(degree_of(scheme.name).bit_length() - 1),
-        scheme.public_key_bytes + 2 + scheme.max_signature_bytes,
+        firmware.private_key_bytes, scheme.public_key_bytes + 2 + scheme.max_signature_bytes
     )
-    defines: dict[str, int | str] = {
+    return {
         "PUBLIC_KEY_BYTES": scheme.public_key_bytes,
+        "PRIVATE_KEY_BYTES": firmware.private_key_bytes,
         "MAX_SIGNATURE_BYTES": scheme.max_signature_bytes,
         "MAX_INPUT_BYTES": beside_message + MAX_MESSAGE_BYTES,
-        "VARIANT": _FAMILIES[scheme.name.rpartition("-")[0]][0],
-        "REALS": f"pqo_arithmetic_{'native' if is_native else 'emulated'}",
+        "MAX_TOKENS": firmware.max_tokens,
+        "TOKENS_PER_100_SIGNATURES": round(100 * scheme.tokens_per_signature),
+        **firmware.defines,
     }
-    if scheme.has_offline_phase:
-        defines |= {
-            "BUDGET": f"{scheme.options['budget']}u",
-            "SIGMA": fixed_point_sigma(scheme.options["sigma"]),
-            "MAX_TOKENS": max_tokens(scheme),
-            "ROUND_OFF_BY_FFT": int(arithmetic != "integer"),
-        }
-    return defines
 
 
 def board_defines(board: Board) -> dict[str, int | str]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
 
@@ -104,10 +104,23 @@ class _Workload:
         # As on the host, offline work is spread over the life of a short-term key.
         spans_key = point.operation in ("offline", "sign")
         count = self._device.signatures_per_round if spans_key else 1
+        if point.operation == "offline" and self._scheme.tokens_per_signature > 1:
+            return self._offline_attempts()
         results = [
             self._run(point.operation, os.urandom(point.message_bytes)) for _ in range(count)
         ]
         return _Sample.mean_of(results)
+
+    def _offline_attempts(self) -> _Sample:
+        """A call makes a whole number of tokens, so its count is scaled to a signature's mean."""
+        self._load_key()
+        made = _Sample.mean_of([self._device.precompute()])
+        share = self._scheme.tokens_per_signature / self._device.tokens
+        return replace(made, count=round(made.count * share))
+
+    def _load_key(self) -> None:
+        encoded = private_key_bytes(self._scheme.generate())
+        self._public_key = self._device.load_private_key(encoded).output
 
     def _run(self, operation: str, message: bytes) -> Result:
         device = self._device
@@ -120,13 +133,17 @@ class _Workload:
         if operation == "sign_unprepared":
             self._public_key = self._host_key.public_key().to_bytes()
             return self._sign(operation, message, self._host_key.to_bytes())
-        if not device.has_key or (self._scheme.budget is not None and not device.remaining):
-            encoded = private_key_bytes(self._scheme.generate())
-            self._public_key = device.load_private_key(encoded).output
+        is_spent = self._scheme.budget is not None and not device.remaining
+        if not device.has_key or is_spent or (operation == "sign" and device.tokens):
+            self._load_key()
         if "_inner" in operation:
             return device.run(operation, message)
         if operation == "sign" or not self._scheme.has_offline_phase:
             return self._sign(operation, message)
+        if self._scheme.tokens_per_signature > 1:  # a signature that empties the store counts too
+            while device.tokens < device.image.firmware.max_tokens:
+                device.precompute()
+            return self._sign("online", message)
         offline, online = device.precompute(), self._sign("online", message)
         return offline if operation == "offline" else online
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from itertools import islice
+from math import isqrt
 
 from pqoffline.measure.interleave import Sampler, time_calls
 from pqoffline.schemes import PrivateKey, PublicKey, Scheme
@@ -33,7 +34,7 @@ class Workload:
         }
         if self._scheme.has_offline_phase:
             samplers["offline"] = self._offline
-        elif self._scheme.has_private_encoding:
+        if self._scheme.has_private_encoding and not isinstance(self._scheme, OnlineOffline):
             samplers["sign_unprepared"] = self._sign_unprepared
         return samplers
 
@@ -41,6 +42,8 @@ class Workload:
         return time_calls([(self._encoded_public_key, ())] * count)
 
     def _offline(self, count: int) -> list[int]:
+        if self._scheme.tokens_per_signature > 1:
+            return self._offline_attempts(count)
         samples, period = [], self._period
         for _ in range(count):
             key = self._live_key()
@@ -50,10 +53,21 @@ class Workload:
                 key.sign(self._message())
         return samples
 
+    def _offline_attempts(self, count: int) -> list[int]:
+        """A call makes a whole number of tokens, so its time is scaled to a signature's mean."""
+        scheme, key, held, samples = self._scheme, self._new_key(), 0, []
+        for elapsed in time_calls([(key.precompute, (1,))] * count):
+            added = scheme._tokens_to_add(held, 1)
+            samples.append(round(elapsed * scheme.tokens_per_signature / added))
+            held += added
+        return samples
+
     def _online(self, count: int) -> list[int]:
         signers = []
         for key, share in self._keys_for(count):
-            key.precompute(share)
+            # Where attempts fail, four standard deviations more keep the store from running out.
+            spare = 4 * (isqrt(share) + 2) if self._scheme.tokens_per_signature > 1 else 0
+            key.precompute(max(0, share + spare - key.ready))
             signers += [key.sign] * share
         return time_calls([(sign, (self._message(),)) for sign in signers])
 

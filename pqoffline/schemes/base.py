@@ -54,6 +54,8 @@ class Scheme(ABC):
     implementation = "pqoffline"  # or the library that does the work
     budget: int | None = None  # the signatures that one key may make; None if unlimited
     has_offline_phase = False
+    token_bytes: int | None = None  # what one token, or coupon, takes to store
+    tokens_per_signature = 1.0  # the mean, to two decimals, where attempts often fail
     max_context_bytes = 0
     _rereads_message = False  # whether signing may have to read the message more than once
 
@@ -148,12 +150,14 @@ class Scheme(ABC):
         """The `pk`, `sk` and `sm` that NIST's generator leads to, if the scheme can follow it."""
         return None
 
-    def _tokens_for(self, signatures: int) -> int:
-        """The tokens that so many signatures are expected to take."""
-        return signatures
-
     def _signatures_in(self, tokens: int) -> int:
-        return tokens
+        """The signatures that so many tokens are expected to make."""
+        return 100 * tokens // round(100 * self.tokens_per_signature)
+
+    def _tokens_to_add(self, held: int, signatures: int) -> int:
+        """The fewest tokens that make a store ready for so many more signatures, 1 or more."""
+        total = self._signatures_in(held) + signatures
+        return -(-total * round(100 * self.tokens_per_signature) // 100) - held
 
     def _named(self, *kinds: Kind) -> str:
         """The name, with every option of these kinds."""

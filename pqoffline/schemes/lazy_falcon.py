@@ -1,19 +1,17 @@
 """Lazy Falcon: a few signatures a key, each a round-off blinded by a token made in advance."""
 
 import os
-import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
 
 from pqoffline._core import falcon as falcon_core
 from pqoffline._core import lazy_falcon as core
 from pqoffline.errors import Error
 from pqoffline.schemes import forks
-from pqoffline.schemes.base import Holdings, PrivateKey, PublicKey, Security
+from pqoffline.schemes.base import PrivateKey, PublicKey, Security
 from pqoffline.schemes.falcon import FalconFamily, FalconPublicKey, degree_of
 from pqoffline.schemes.messages import Message
 from pqoffline.schemes.options import Choice, Count, Option, Width
+from pqoffline.schemes.tokens import TokenKey
 
 PAPER_SIGMA = 215
 PAPER_MAX_BUDGET = 5
@@ -59,64 +57,55 @@ class LazyFalcon(FalconFamily):
     def __init__(self, name: str, options: Mapping[str, object]) -> None:
         super().__init__(name, "lazy", declared_options(degree_of(name)), options)
         self.budget = self._options["budget"]
+        self.token_bytes = falcon_core.NONCE_BYTES + 4 * self.degree
         self.security = _security(self.degree, self.budget, self._options["sigma"])
 
     def _key(self, basis: falcon_core.PrivateKey, used: int) -> PrivateKey:
         return LazyFalconPrivateKey(self, basis, used)
 
 
-class LazyFalconPrivateKey(PrivateKey):
-    """Holds the tokens and counts the signatures.
+class LazyFalconPrivateKey(TokenKey[core.Token]):
+    """Makes one signature at a time, and counts it only once it exists."""
 
-    An exception at any point is safe. A token leaves the list before it is used, and a signature
-    is counted before it is returned.
-    """
-
-    # What signing reads lies in the object itself, because a short-term key is seldom in the cache.
-    __slots__ = ("_remaining", "_signer", "_spent", "_tokens")
+    __slots__ = ("_signer", "_spent")
+    _remaining: int
 
     def __init__(self, scheme: LazyFalcon, basis: falcon_core.PrivateKey, used: int) -> None:
-        super().__init__(scheme)
+        super().__init__(scheme, used)
         self._basis = basis
         self._sigma = scheme.options["sigma"]
         self._signer = core.Signer(basis, scheme._format, scheme.options["arithmetic"])
         self._public = FalconPublicKey(scheme, self._signer.public_key)
-        self._process = forks.process
-        self._lock = threading.Lock()
-        self._remaining = scheme.budget - used
-        self._tokens: list[core.Token] = []
         # Signing has wiped these. Freeing them takes time, so it waits for the next offline work.
         self._spent: list[core.Token] = []
-
-    @property
-    def ready(self) -> int:
-        return len(self._tokens) if self._process is forks.process else 0
-
-    @property
-    def remaining(self) -> int:
-        return self._remaining
 
     def public_key(self) -> PublicKey:
         return self._public
 
-    def _check_available(self) -> None:
-        if self._process is not forks.process:
-            raise forks.inherited_key_error(self.scheme.name)
-        super()._check_available()
+    def _secret(self) -> bytes:
+        return self._basis.encode()
 
-    def _draw_token(self) -> core.Token:
+    def _draw_token(self, position: int = 0) -> core.Token:
         self._spent.clear()
         return self._signer.draw_token(self._sigma, os.urandom(core.SEED_BYTES))
 
-    def _precompute(self, count: int) -> None:
-        if count:
-            self._check_usable()
-        for _ in range(min(count, self._remaining - len(self._tokens))):
-            token = self._draw_token()  # outside the lock, so that other threads can sign meanwhile
+    def _encode_token(self, token: core.Token) -> bytes:
+        return core.encode_token(token)
+
+    def _decode_token(self, encoded: bytes) -> core.Token:
+        return self._signer.decode_token(encoded)
+
+    def _sign_from(
+        self, position: int, tokens: Iterator[core.Token], message: Message, context: bytes
+    ) -> bytes:
+        for _ in range(MAX_ATTEMPTS):
+            token = next(tokens, None) or self._draw_token()
             with self._lock:
-                if len(self._tokens) >= self._remaining:
-                    return
-                self._tokens.append(token)
+                if signature := self._signer.sign(token, message):
+                    return signature
+        raise self._no_luck()
+
+    # In memory, signing takes a shorter way than TokenKey's, since each call of a function shows.
 
     def _sign(self, message: Message, context: bytes) -> bytes:
         if self._process is not forks.process:
@@ -129,7 +118,7 @@ class LazyFalconPrivateKey(PrivateKey):
             self._check_usable()
         attempts = 0
         while attempts < MAX_ATTEMPTS:
-            token = self._tokens.pop() if self._tokens else self._draw_token()
+            token = self._tokens.popleft() if self._tokens else self._draw_token()
             signature = self._signer.sign(token, message)
             self._spent.append(token)
             if signature is not None:
@@ -143,32 +132,3 @@ class LazyFalconPrivateKey(PrivateKey):
             f"{MAX_ATTEMPTS} tokens in a row missed the bounds of {self.scheme.name}, and nothing "
             f"was signed: use a sigma under {self._sigma}, or another key"
         )
-
-    def _secret(self) -> bytes:
-        return self._basis.encode()
-
-    def _holdings(self) -> Holdings:
-        used = self.scheme.options["budget"] - self._remaining
-        return Holdings(self._secret(), used, map(core.encode_token, self._tokens))
-
-    @contextmanager
-    def _handing_over(self, path: Path) -> Iterator[Holdings]:
-        with self._lock:
-            self._check_available()
-            yield self._holdings()
-            self._unavailable, self._remaining = self._moved(path), 0
-            self._tokens.clear()
-
-    def _make_token(self, position: int) -> bytes:
-        return core.encode_token(self._draw_token())
-
-    def _sign_at(
-        self, position: int, tokens: Iterator[bytes], message: Message, context: bytes
-    ) -> bytes:
-        for _ in range(MAX_ATTEMPTS):
-            stored = next(tokens, None)
-            token = self._draw_token() if stored is None else self._signer.decode_token(stored)
-            with self._lock:
-                if signature := self._signer.sign(token, message):
-                    return signature
-        raise self._no_luck()

@@ -1,73 +1,101 @@
-"""ML-DSA-44 (FIPS 204) from cryptography, as a baseline."""
+"""ML-DSA-44 and Dilithium2, which sign as their specifications say until they are given coupons."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 
-from cryptography import exceptions
-from cryptography.hazmat.primitives.asymmetric.mldsa import MLDSA44PrivateKey, MLDSA44PublicKey
-
-from pqoffline.errors import InvalidKey, InvalidSignature
+from pqoffline._core import mldsa as core
 from pqoffline.schemes.base import PrivateKey, PublicKey, Scheme, Security
-from pqoffline.schemes.messages import Message, whole
+from pqoffline.schemes.messages import Message
+from pqoffline.schemes.tokens import TokenKey
 
-_SEED_BYTES = 32
+_SECURITY = {
+    "ml-dsa-44": Security(
+        "standard",
+        "FIPS 204, in its pure and randomised form. Signing from precomputed coupons departs from "
+        "its procedure, and any verifier accepts the result.",
+    ),
+    "dilithium2": Security(
+        "historical",
+        "Round 3 of Dilithium (version 3.1). It is not broken, but ML-DSA-44 has replaced it.",
+    ),
+}
 
 
-class MlDsa44(Scheme):
-    security = Security("standard", "FIPS 204, in its pure and randomised form.")
-    implementation = "cryptography"
-    public_key_bytes = 1312
-    max_signature_bytes = 2420
+class MlDsa(Scheme):
+    """ml-dsa-44 and dilithium2."""
+
+    public_key_bytes = core.PUBLIC_KEY_BYTES
+    max_signature_bytes = core.SIGNATURE_BYTES
     fixed_length = True
-    max_context_bytes = 255
+    has_offline_phase = True
+    token_bytes = core.COUPON_BYTES
+    tokens_per_signature = 4.36  # the mean number of attempts, rejections for the hints included
 
     def __init__(self, name: str, options: Mapping[str, object]) -> None:
         super().__init__(name, [], options)
+        self.security = _SECURITY[name]
+        self.max_context_bytes = core.MAX_CONTEXT_BYTES if name == "ml-dsa-44" else 0
 
     def _generate(self) -> PrivateKey:
-        return self._load_private(os.urandom(_SEED_BYTES))
+        return self._load_private(os.urandom(core.SEED_BYTES))
 
     def _derive(self, seed: bytes, used: int) -> PrivateKey:
         return self._load_private(seed)
 
     def _load_public(self, data: bytes) -> PublicKey:
-        if len(data) != self.public_key_bytes:
-            raise InvalidKey(f"an ML-DSA-44 public key has 1312 bytes, and this has {len(data)}")
-        return MlDsaPublicKey(self, MLDSA44PublicKey.from_public_bytes(data))
+        return MlDsaPublicKey(self, core.PublicKey.decode(self.name, data))
 
     def _load_private(self, data: bytes) -> PrivateKey:
-        if len(data) != _SEED_BYTES:
-            raise InvalidKey(f"an ML-DSA private key is a 32-byte seed, and this has {len(data)}")
-        return MlDsaPrivateKey(self, MLDSA44PrivateKey.from_seed_bytes(data))
+        return MlDsaPrivateKey(self, core.Signer(self.name, data))
+
+    def _nist_record(
+        self, random_bytes: Callable[[int], bytes], message: bytes
+    ) -> tuple[bytes, bytes, bytes]:
+        signer = core.Signer(self.name, random_bytes(core.SEED_BYTES))
+        signature = signer.sign(signer.public_key.mu(message, b""), random_bytes(core.SEED_BYTES))
+        return signer.public_key.encode(), signer.encode(), signature + message
 
 
 class MlDsaPublicKey(PublicKey):
-    def __init__(self, scheme: Scheme, key: MLDSA44PublicKey) -> None:
+    def __init__(self, scheme: Scheme, key: core.PublicKey) -> None:
         super().__init__(scheme)
         self._key = key
 
     def to_bytes(self) -> bytes:
-        return self._key.public_bytes_raw()
+        return self._key.encode()
 
     def _verify(self, signature: bytes, message: Message, context: bytes) -> None:
-        try:
-            self._key.verify(signature, whole(message), context)
-        except exceptions.InvalidSignature:
-            raise InvalidSignature(
-                "invalid signature: it does not match the message, the context and the public key"
-            ) from None
+        self._key.verify(signature, self._key.mu(message, context))
 
 
-class MlDsaPrivateKey(PrivateKey):
-    def __init__(self, scheme: Scheme, key: MLDSA44PrivateKey) -> None:
-        super().__init__(scheme)
-        self._key = key
+class MlDsaPrivateKey(TokenKey[core.Coupon]):
+    def __init__(self, scheme: MlDsa, signer: core.Signer) -> None:
+        super().__init__(scheme, 0)
+        self._signer = signer
+        self._public = MlDsaPublicKey(scheme, signer.public_key)
 
     def public_key(self) -> PublicKey:
-        return MlDsaPublicKey(self.scheme, self._key.public_key())
+        return self._public
 
     def to_bytes(self) -> bytes:
-        return self._key.private_bytes_raw()
+        """The key alone. Coupons never leave."""
+        return self._signer.encode()
 
-    def _sign(self, message: Message, context: bytes) -> bytes:
-        return self._key.sign(whole(message), context)
+    def _secret(self) -> bytes:
+        return self.to_bytes()
+
+    def _draw_token(self, position: int) -> core.Coupon:
+        return self._signer.draw_coupon(os.urandom(core.SEED_BYTES))
+
+    def _encode_token(self, token: core.Coupon) -> bytes:
+        return core.encode_coupon(token)
+
+    def _decode_token(self, encoded: bytes) -> core.Coupon:
+        return core.decode_coupon(encoded)
+
+    def _sign_from(
+        self, position: int, tokens: Iterator[core.Coupon], message: Message, context: bytes
+    ) -> bytes:
+        signer = self._signer
+        mu = signer.public_key.mu(message, context)
+        return signer.sign_with_coupons(mu, tokens) or signer.sign(mu, os.urandom(core.SEED_BYTES))

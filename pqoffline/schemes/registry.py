@@ -10,6 +10,7 @@ from pqoffline.schemes.options import nearest, parse_options
 
 # Each target is called with the scheme's name and the options that the user chose.
 _FACTORIES = {
+    "dilithium2": "pqoffline.schemes.ml_dsa:MlDsa",
     "ecdsa-p256": "pqoffline.schemes.ecdsa:EcdsaP256",
     "ed25519": "pqoffline.schemes.ed25519:Ed25519",
     "falcon-512": "pqoffline.schemes.falcon:Falcon",
@@ -18,7 +19,8 @@ _FACTORIES = {
     "falcon-padded-1024": "pqoffline.schemes.falcon:Falcon",
     "lazy-falcon-512": "pqoffline.schemes.lazy_falcon:LazyFalcon",
     "lazy-falcon-1024": "pqoffline.schemes.lazy_falcon:LazyFalcon",
-    "ml-dsa-44": "pqoffline.schemes.ml_dsa:MlDsa44",
+    "ml-dsa-44": "pqoffline.schemes.ml_dsa:MlDsa",
+    "ml-dsa-44-cryptography": "pqoffline.schemes.ml_dsa_library:LibraryMlDsa",
     "oo-falcon-512": "pqoffline.schemes.oo_falcon:oo_falcon",
     "oo-falcon-1024": "pqoffline.schemes.oo_falcon:oo_falcon",
 }

@@ -11,6 +11,7 @@ from pqoffline.schemes import PrivateKey, PublicKey, Scheme, registry
 from pqoffline.schemes.falcon import FalconFamily, FalconPrivateKey, FalconPublicKey
 from pqoffline.schemes.lazy_falcon import LazyFalconPrivateKey
 from pqoffline.schemes.messages import BytesLike, MessageSource, as_bytes, open_message, whole
+from pqoffline.schemes.ml_dsa import MlDsaPrivateKey
 from pqoffline.schemes.online_offline import OnlineOffline, OnlineOfflinePrivateKey
 
 
@@ -82,15 +83,24 @@ def sign_with(
     nonce: BytesLike | None = None,
     seed: BytesLike | None = None,
     token: Token | None = None,
+    context: BytesLike = b"",
 ) -> bytes:
     """Sign with chosen randomness. What is not chosen comes from the operating system.
 
     Falcon takes `nonce` and `seed`, and uses them as the known-answer tests of round 3 do.
     Lazy Falcon takes a `token` or the `seed` of one, tries it alone and may raise OverBound.
+    ML-DSA takes FIPS 204's rnd as `seed`; 32 zero bytes give its deterministic form.
     The key's own tokens and budget are untouched.
     """
     nonce = None if nonce is None else as_bytes(nonce, "a nonce")
     seed = None if seed is None else as_bytes(seed, "a seed")
+    context = key.scheme._check_context(context)
+    if isinstance(key, MlDsaPrivateKey):
+        if nonce is not None or token is not None:
+            raise InvalidOption(f"{key.scheme.name} takes only a seed")
+        with open_message(message) as opened:
+            mu = key._signer.public_key.mu(opened, context)
+        return key._signer.sign(mu, os.urandom(32) if seed is None else seed)
     if isinstance(key, FalconPrivateKey):
         if token is not None:
             raise InvalidOption(f"{key.scheme.name} takes a nonce and a seed, not a token")

@@ -253,12 +253,27 @@ def acvp(vectors):
     return lambda mode: json.loads((vectors / "ml-dsa" / f"acvp-ML-DSA-44-{mode}.json").read_text())
 
 
-def test_nists_ml_dsa_vectors_match(kat, acvp):
-    assert "45 of 45 sigVer tests checked" in kat(json.dumps(acvp("sigVer")))[1]
-    status, output = kat(json.dumps([{"acvVersion": "1.0"}, acvp("keyGen")], indent=1))
+@pytest.mark.parametrize(("mode", "count"), [("keyGen", 25), ("sigGen", 90), ("sigVer", 45)])
+def test_nists_ml_dsa_vectors_match(kat, acvp, backend, mode, count):
+    status, output = kat(json.dumps([{"acvVersion": "1.0"}, acvp(mode)], indent=1))
     assert status == 0
-    assert "25 of 25 keyGen tests checked" in output
+    assert output.strip().endswith(f"{count} of {count} {mode} tests checked, and all match")
+
+
+def test_what_a_library_cannot_show_is_named(kat, acvp):
+    status, output = kat(json.dumps(acvp("keyGen")), "--scheme", "ml-dsa-44-cryptography")
+    assert status == 0
     assert "Not checked: sk" in output
+
+
+@pytest.mark.parametrize("field", ["signature", "sk", "rnd"])
+def test_a_wrong_acvp_signature_is_named(kat, acvp, field):
+    file = acvp("sigGen")
+    test = file["testGroups"][-1]["tests"][0]
+    test[field] = f"{int(test[field][0], 16) ^ 1:X}{test[field][1:]}"
+    status, output = kat(json.dumps(file))
+    assert status == 1
+    assert output.startswith(f"error: tcId {test['tcId']}: {field.replace('rnd', 'signature')}")
 
 
 @pytest.mark.parametrize("group", range(3))

@@ -14,10 +14,11 @@ from pqoffline import testing
 from pqoffline._core._native import ffi
 from pqoffline.device.boards import Region, load_board
 from pqoffline.device.driver import OPERATIONS
-from pqoffline.device.images import MAX_MESSAGE_BYTES, STACK_BYTES, device_scheme_names
+from pqoffline.device.families import device_scheme_names
+from pqoffline.device.images import MAX_MESSAGE_BYTES
 from pqoffline.device.session import open_device
 from pqoffline.measure.host import SIZES, scheme_operations
-from pqoffline.schemes.falcon import degree_of
+from pqoffline.schemes.falcon import FalconFamily
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")  # a compiler's warning
 
@@ -35,6 +36,9 @@ IMAGES = [
     ("m7", "zig", "oo-falcon-512:budget=1"),
     ("m7", "gcc", "falcon-padded-1024"),
     ("m7", "gcc", "lazy-falcon-1024:arithmetic=native"),
+    ("m3", "zig", "ml-dsa-44"),
+    ("m4", "zig", "ml-dsa-44"),
+    ("m4", "gcc", "dilithium2"),
 ]
 
 
@@ -95,12 +99,17 @@ def compare_verification(run, public, signature):
                 run(operation, message, key=key, signature=wrong)
 
 
+def compare_unprepared_signing(run, key):
+    with host_drawing_from(seed(30)):
+        signature = run.scheme.load_private_key(key.to_bytes()).sign(MESSAGE)
+    assert run("sign_unprepared", MESSAGE, key=key.to_bytes(), seed=seed(30)) == signature
+
+
 def compare_inner_functions(run, key):
     """A seed whose first attempt is the signature gives that signature's vector."""
     if run.scheme.budget is None:
         with host_drawing_from(seed(30)):
             signature = key.sign(MESSAGE)
-        assert run("sign_unprepared", MESSAGE, key=key.to_bytes(), seed=seed(30)) == signature
         chosen, operations = seed(30), ["sign_inner", "sign_inner_unprepared"]
     else:
         for chosen in map(seed, range(30, 90)):
@@ -131,16 +140,18 @@ def test_every_operation_gives_the_bytes_of_the_host(core, toolchain, name):
         assert run("load_private", key=testing.private_key_bytes(key)) == public.to_bytes()
         run("load_public", key=public.to_bytes())
         public.verify(run("sign", b""), b"")
-        if not name.startswith("oo-"):
+        if "sign_unprepared" in scheme_operations(run.scheme):
+            compare_unprepared_signing(run, key)
+        if isinstance(run.scheme, FalconFamily):
             compare_inner_functions(run, key)
     assert {*run.stacks, *SIZES} == {*scheme_operations(run.scheme), *OPERATIONS[-2:]}
     # The rest is for the command loop's own frames, and an interrupt's.
-    assert max(run.stacks.values()) + 1024 <= STACK_BYTES[degree_of(run.scheme.name)]
+    assert max(run.stacks.values()) + 1024 <= device.image.firmware.stack_bytes
 
 
 def test_every_family_is_compared():
     def family(name):
-        return name.partition(":")[0].rpartition("-")[0]
+        return name.partition(":")[0].removesuffix("-512").removesuffix("-1024")
 
     assert {family(name) for *_, name in IMAGES} == set(map(family, device_scheme_names()))
 

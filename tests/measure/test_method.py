@@ -96,9 +96,9 @@ def work_clock(monkeypatch):
     def charge(owner, name, cost):
         original = getattr(owner, name)
 
-        def charged(self):
+        def charged(*arguments):
             now[0] += cost
-            return original(self)
+            return original(*arguments)
 
         monkeypatch.setattr(owner, name, charged)
 

@@ -16,7 +16,7 @@ def test_ed25519_agrees_with_another_library():
 
 
 def test_ml_dsa_agrees_with_another_library():
-    scheme = pq.scheme("ml-dsa-44")
+    scheme = pq.scheme("ml-dsa-44-cryptography")
     key = scheme.generate()
     assert ml_dsa_44.verify(key.public_key().to_bytes(), b"m", key.sign(b"m"))
     public, private = ml_dsa_44.generate_keypair()

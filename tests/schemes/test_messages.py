@@ -82,7 +82,7 @@ def test_a_retry_reads_the_message_again(name, seekable):
     key = pq.scheme(name).generate()
     key.precompute(1)
     lazy = key._queue[0].key if name.startswith("oo-") else key
-    lazy._tokens.append(lazy._signer.build_token(bytes(40), [1000] * 512, [0] * 512))
+    lazy._tokens.appendleft(lazy._signer.build_token(bytes(40), [1000] * 512, [0] * 512))
     total = 20 * CHUNK_BYTES
     file = io.BytesIO(b"skipped" + bytes(total)) if seekable else Pipe(total)
     if seekable:

@@ -20,7 +20,7 @@ def test_names_are_sorted_and_each_names_its_scheme():
         ("falcon512", "did you mean 'falcon-512'"),
         ("Lazy-Falcon-1024", "did you mean 'lazy-falcon-1024'"),
         ("oo_falcon_512", "did you mean 'oo-falcon-512'"),
-        ("rsa", "choose from ecdsa-p256, "),
+        ("rsa", "choose from .*ecdsa-p256, "),
         ("", "choose from"),
     ],
 )

@@ -211,7 +211,9 @@ class _StoredSingle(StoredKey):
     def _precompute(self, count: int) -> None:
         if count and self.scheme.has_offline_phase:
             self._check_usable()
-            self._top_up(ROOT, self._key(), self.scheme.budget, self.scheme._tokens_for(count))
+            with self._ledger(write=False) as ledger:
+                tokens = self.scheme._tokens_to_add(ledger.counters(ROOT).held, count)
+            self._top_up(ROOT, self._key(), self.scheme.budget, tokens)
 
     def _sign(self, message: Message, context: bytes) -> bytes:
         key = self._key()

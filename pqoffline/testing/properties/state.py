@@ -30,8 +30,12 @@ def _sign_and_count(trial: Trial, key: PrivateKey) -> bytes:
     return signature
 
 
-def _require_fresh(trial: Trial, signatures: list[bytes]) -> None:
+def _require_fresh(trial: Trial, key: PrivateKey, signatures: list[bytes]) -> None:
     """One key's signatures of one message repeat only if signing has no randomness or counter."""
+    if trial.deterministic and trial.has_state and trial.scheme.has_private_encoding:
+        # Such a key repeats itself once its tokens are spent, and must not before.
+        plain = trial.scheme.load_private_key(key.to_bytes()).sign(MESSAGE)
+        signatures = [signature for signature in signatures if signature != plain]
     distinct = len(set(signatures))
     if trial.deterministic and not trial.has_state:
         require(distinct == 1, "a deterministic key gives two signatures of one message")
@@ -87,7 +91,9 @@ def budget(trial: Trial) -> None:
 def nothing_reused(trial: Trial) -> None:
     key = trial.scheme.generate()
     key.precompute(2)  # so that some signatures take stored tokens, and some fresh ones
-    _require_fresh(trial, [_sign_and_count(trial, key) for _ in range(_up_to(6, trial.scheme))])
+    _require_fresh(
+        trial, key, [_sign_and_count(trial, key) for _ in range(_up_to(6, trial.scheme))]
+    )
 
 
 def _repeated_part(scheme: Scheme) -> bytes | None:
@@ -154,4 +160,4 @@ def key_files(trial: Trial) -> None:
         if count == scheme.budget:
             with open_key(path) as stored, raises(KeyExhausted, "a signature after the last"):
                 stored.sign(MESSAGE)
-    _require_fresh(trial, signatures)
+    _require_fresh(trial, key, signatures)

@@ -1,0 +1,55 @@
+"""What each family of schemes puts into a firmware image."""
+
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from pqoffline.device.boards import Board
+from pqoffline.errors import InvalidOption
+from pqoffline.schemes import Scheme, registry
+
+# A scheme's name, or the start of it, to the module here that has `firmware(scheme, board)`.
+_FAMILIES = {
+    "falcon-": "falcon",
+    "lazy-falcon-": "falcon",
+    "oo-falcon-": "falcon",
+    "ml-dsa-44": "ml_dsa",
+    "dilithium2": "ml_dsa",
+}
+
+
+@dataclass(frozen=True)
+class Firmware:
+    """One scheme, with its options, on one board."""
+
+    scheme: Scheme  # as the board runs it
+    files: tuple[str, ...]  # in firmware/schemes
+    private_key_bytes: int
+    defines: Mapping[str, int | str] = field(default_factory=dict)
+    max_tokens: int = 0
+    # RAM that must be left for the stack. A test checks that every operation stays within.
+    stack_bytes: int = 8 * 1024
+    falcon_logn: int = 9  # sizes the core's Falcon structures, whether or not they are used
+
+
+def device_scheme_names() -> list[str]:
+    """The schemes that have firmware."""
+    return [name for name in registry.built_in_names() if _family(name)]
+
+
+def firmware_for(board: Board, scheme: Scheme | str) -> Firmware:
+    """Raises InvalidOption if the board cannot run the scheme."""
+    scheme = scheme if isinstance(scheme, Scheme) else registry.scheme(scheme)
+    if scheme.name not in device_scheme_names():
+        raise InvalidOption(
+            f"{scheme.name} runs on the host only: {board.name} runs "
+            f"{', '.join(device_scheme_names())}"
+        )
+    describe: Callable[[Scheme, Board], Firmware] = pkgutil.resolve_name(
+        f"{__name__}.{_family(scheme.name)}:firmware"
+    )
+    return describe(scheme, board)
+
+
+def _family(name: str) -> str | None:
+    return _FAMILIES.get(name) or _FAMILIES.get(name.replace("-padded", "").rstrip("0123456789"))

@@ -1,0 +1,17 @@
+"""ML-DSA-44 and Dilithium2."""
+
+from pqoffline._core import mldsa as core
+from pqoffline.device.boards import Board
+from pqoffline.device.families import Firmware
+from pqoffline.schemes import Scheme
+
+
+def firmware(scheme: Scheme, board: Board) -> Firmware:
+    return Firmware(
+        scheme,
+        ("mldsa.c",),
+        core.private_key_bytes(scheme.name),
+        {"VARIANT": core.VARIANTS[scheme.name]},
+        max_tokens=11,  # what fits in 112 KiB. One signature in 17 needs more.
+        stack_bytes=3 * 1024,
+    )
