@@ -1,5 +1,6 @@
 """The study of Falcon, Lazy Falcon and online/offline signatures."""
 
+from pqoffline.studies.devices import has_cycles, has_energy
 from pqoffline.studies.lazy_falcon import (
     device_figures,
     energy_figure,
@@ -7,7 +8,6 @@ from pqoffline.studies.lazy_falcon import (
     tradeoff_figures,
 )
 from pqoffline.studies.lazy_falcon.device_observations import omissions
-from pqoffline.studies.lazy_falcon.devices import has_cycles, has_energy
 from pqoffline.studies.lazy_falcon.measurements import NAME, measure
 from pqoffline.studies.lazy_falcon.observations import observe, summarise
 from pqoffline.studies.study import Drawing, Study

@@ -1,6 +1,5 @@
 """The figures about cycles and memory on a Cortex-M."""
 
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,9 +9,11 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from pqoffline.measure.units import significant
+from pqoffline.studies.captions import footnote
+from pqoffline.studies.devices import DeviceRun, device_runs
 from pqoffline.studies.lazy_falcon import devices as on
 from pqoffline.studies.lazy_falcon.contenders import LAZY, ML_DSA, OO
-from pqoffline.studies.lazy_falcon.devices import PUBLISHED, DeviceRun, Step, device_runs
+from pqoffline.studies.lazy_falcon.devices import PUBLISHED, Step
 from pqoffline.studies.lazy_falcon.speed_figures import COLOURS
 from pqoffline.studies.results import Results
 from pqoffline.style import FAINT, GREY, INK, SILVER, PaperFigure, label_rows, new_figure
@@ -124,10 +125,6 @@ def ram(results: Results) -> PaperFigure:
     handles = [Patch(color=INK, label="stack"), Patch(color=SILVER, label="data (in colour)")]
     figure.legend(handles=handles, loc="upper right", ncols=2, columnspacing=1, handlelength=1)
     return figure
-
-
-def footnote(*sentences: str) -> str:
-    return textwrap.fill(" ".join(sentences), 132)
 
 
 def _cycles(

@@ -1,56 +1,16 @@
 """The study's runs on emulated cores and boards, and the energy that is modelled from them."""
 
 from collections.abc import Iterator, Sequence
-from typing import Self
 
-from pydantic import PositiveInt, field_validator, model_validator
-
-from pqoffline.device import require_extra
-from pqoffline.device.boards import Board, Power, load_board
+from pqoffline.device.boards import Board, load_board
 from pqoffline.device.energy.model import modelled_trace
-from pqoffline.device.session import check_port
-from pqoffline.errors import DeviceError
 from pqoffline.measure.energy_records import Recording, Run, energy_records, find_phases
 from pqoffline.measure.points import MESSAGE_BYTES, Point
-from pqoffline.measure.records import Record, Setting
-from pqoffline.measure.sweeps import Parameters
-from pqoffline.measure.sweeps.builds import device_tools
-from pqoffline.measure.targets import open_target
+from pqoffline.measure.records import Record
 from pqoffline.schemes import scheme
-from pqoffline.studies.lazy_falcon.devices import FFT_INNER, INNER, SIGNERS, UNPREPARED, device_runs
+from pqoffline.studies.devices import OnDevice, assumed_power, device_runs
+from pqoffline.studies.lazy_falcon.devices import FFT_INNER, INNER, SIGNERS, UNPREPARED
 from pqoffline.studies.results import Results
-
-
-class OnDevice(Parameters):
-    target: str
-    port: str = ""
-    runs: PositiveInt
-
-    @field_validator("target")
-    @classmethod
-    def _check_target(cls, target: str) -> str:
-        load_board(target)
-        return target
-
-    @model_validator(mode="after")
-    def _check_port(self) -> Self:
-        check_port(load_board(self.target), self.port or None)
-        return self
-
-    def tools(self) -> dict[str, Setting]:
-        return device_tools(self.target, "zig")
-
-
-def choose_devices(target: str, port: str | None) -> dict[str, object]:
-    """A device that is named must run. The emulated cores are left out without their extra."""
-    with open_target(target, port):  # refuses a wrong name or port
-        if target != "host":
-            return {"cores": [target], "port": port or ""}
-    try:
-        require_extra()
-    except DeviceError:
-        return {"cores": []}
-    return {}
 
 
 def device(parameters: OnDevice) -> list[Record]:
@@ -69,18 +29,9 @@ def device(parameters: OnDevice) -> list[Record]:
     return [*records, *_modelled_energy(board, records)]
 
 
-def _assumed_power(board: Board) -> Power | None:
-    """The board's own figure, or else that of the emulated core of its kind, at its clock."""
-    twin = load_board(board.core)
-    if board.power is not None or twin.power is None:
-        return board.power
-    amperes = twin.power.amperes * board.clock_hz / twin.clock_hz
-    return twin.power.model_copy(update={"amperes": amperes})
-
-
 def _modelled_energy(board: Board, records: Sequence[Record]) -> Iterator[Record]:
     """For each signer, a trace of one message whose phases take their mean cycles."""
-    power = _assumed_power(board)
+    power = assumed_power(board)
     if power is None:
         return
     for device in device_runs(Results(records)):

@@ -2,6 +2,7 @@
 
 from pqoffline.measure.units import TIMES, format_value
 from pqoffline.studies.claims import Incomparable, Observation
+from pqoffline.studies.devices import DeviceRun, device_runs, has_cycles, has_energy
 from pqoffline.studies.lazy_falcon.contenders import OO
 from pqoffline.studies.lazy_falcon.devices import (
     FALCON_PHASES,
@@ -11,11 +12,7 @@ from pqoffline.studies.lazy_falcon.devices import (
     INTEGER_INNER,
     INTEGER_PHASES,
     OO_PHASES,
-    DeviceRun,
     Step,
-    device_runs,
-    has_cycles,
-    has_energy,
 )
 from pqoffline.studies.results import Results
 

@@ -7,8 +7,9 @@ from pqoffline.device.energy.model import CAVEAT, modelled_trace
 from pqoffline.device.energy.phases import cut_by_marker
 from pqoffline.measure.records import InvalidResults, Record, one_problem
 from pqoffline.measure.units import format_joules, format_value
-from pqoffline.studies.lazy_falcon.device_figures import footnote
-from pqoffline.studies.lazy_falcon.devices import OO_PHASES, SIGNERS, device_runs
+from pqoffline.studies.captions import footnote
+from pqoffline.studies.devices import device_runs
+from pqoffline.studies.lazy_falcon.devices import OO_PHASES, SIGNERS
 from pqoffline.studies.results import Results
 from pqoffline.style import INK, PaperFigure, new_figure
 

@@ -18,8 +18,8 @@ from pqoffline.schemes import scheme
 from pqoffline.schemes.falcon import Falcon
 from pqoffline.schemes.lazy_falcon import LazyFalcon
 from pqoffline.studies.data import read_toml, run_sweep
+from pqoffline.studies.devices import choose_devices
 from pqoffline.studies.lazy_falcon.contenders import DEGREE, FALCON, LAZY, SIGMA
-from pqoffline.studies.lazy_falcon.device_measurements import choose_devices
 from pqoffline.studies.results import setting
 
 NAME = "lazy-falcon"

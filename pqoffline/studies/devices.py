@@ -1,0 +1,147 @@
+"""What studies share on a Cortex-M: choosing devices, and finding and qualifying their counts."""
+
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Protocol, Self
+
+from pydantic import PositiveInt, field_validator, model_validator
+
+from pqoffline.device import require_extra
+from pqoffline.device.boards import Board, Core, Power, load_board
+from pqoffline.device.session import check_port
+from pqoffline.errors import DeviceError
+from pqoffline.measure.records import Basis, InvalidResults, Record, Setting
+from pqoffline.measure.sweeps import Parameters
+from pqoffline.measure.sweeps.builds import device_tools
+from pqoffline.measure.targets import open_target
+from pqoffline.studies.results import Results
+
+CORES: tuple[Core, ...] = ("m3", "m4", "m7")
+# The cycle model's mean and worst error in percent. Keep it as docs/cycle-model.md has it.
+MODEL_ERROR = {"m3": (6.5, 8.8), "m4": (2.2, 7.7)}
+
+
+class OnDevice(Parameters):
+    """The parameters of an experiment that runs firmware."""
+
+    target: str
+    port: str = ""
+    runs: PositiveInt
+
+    @field_validator("target")
+    @classmethod
+    def _check_target(cls, target: str) -> str:
+        load_board(target)
+        return target
+
+    @model_validator(mode="after")
+    def _check_port(self) -> Self:
+        check_port(load_board(self.target), self.port or None)
+        return self
+
+    def tools(self) -> dict[str, Setting]:
+        return device_tools(self.target, "zig")
+
+
+def choose_devices(target: str, port: str | None) -> dict[str, object]:
+    """A device that is named must run. The emulated cores are left out without their extra."""
+    with open_target(target, port):  # refuses a wrong name or port
+        if target != "host":
+            return {"cores": [target], "port": port or ""}
+    try:
+        require_extra()
+    except DeviceError:
+        return {"cores": []}
+    return {}
+
+
+def assumed_power(board: Board) -> Power | None:
+    """The board's own figure, or else that of the emulated core of its kind, at its clock."""
+    twin = load_board(board.core)
+    if board.power is not None or twin.power is None:
+        return board.power
+    amperes = twin.power.amperes * board.clock_hz / twin.clock_hz
+    return twin.power.model_copy(update={"amperes": amperes})
+
+
+class Operation(Protocol):
+    """What tells the records of one operation on a device from the others."""
+
+    @property
+    def scheme(self) -> str: ...
+
+    @property
+    def operation(self) -> str: ...
+
+    def options(self, core: str) -> dict[str, Setting]: ...
+
+
+@dataclass(frozen=True)
+class DeviceRun:
+    """The records of one emulated core or board."""
+
+    results: Results
+    name: str
+    core: Core
+    basis: Basis
+    title: str
+    clock_hz: float
+    wait_states: float
+
+    def record(self, step: Operation, metric: str = "cycles") -> Record:
+        return self.results.one(
+            target=self.name,
+            scheme=step.scheme,
+            operation=step.operation,
+            metric=metric,
+            **step.options(self.core),
+        )
+
+    def mean(self, step: Operation, metric: str = "cycles") -> float:
+        """A mean counts rare retries, which a median would drop."""
+        mean = fmean(self.record(step, metric).samples)
+        if mean <= 0:
+            raise InvalidResults(f"{step.operation} costs nothing on {self.name}: measure again")
+        return mean
+
+    @property
+    def conditions(self) -> str:
+        """How far to trust its cycles, in a sentence."""
+        if self.basis == "measured":
+            return (
+                f"Measured on {self.title} at {self.clock_hz / 1e6:g} MHz, with "
+                f"{self.wait_states:g} flash wait states."
+            )
+        mean, worst = MODEL_ERROR[self.core]
+        return (
+            f"The {self.core.upper()} is modelled at zero wait states, by rules whose quoted error "
+            f"on whole schemes is {mean:g}% on average and {worst:g}% at worst."
+        )
+
+
+def device_runs(results: Results, metric: str = "cycles") -> list[DeviceRun]:
+    """The devices that have records of the metric."""
+    latest = {r.target: r for r in results.select(metric=metric) if "board" in r.provenance}
+    return [_device_run(results, record) for record in latest.values()]
+
+
+def _device_run(results: Results, record: Record) -> DeviceRun:
+    made = record.provenance
+    core = next((core for core in CORES if core == made.get("core")), None)
+    clock_hz, wait_states = made.get("clock_hz"), made.get("wait_states")
+    if not (core and isinstance(clock_hz, int) and clock_hz > 0 and isinstance(wait_states, int)):
+        raise InvalidResults(
+            f"the records of {record.target} lack its core or clock: measure again"
+        )
+    if record.metric == "cycles" and record.basis != "measured" and core not in MODEL_ERROR:
+        raise InvalidResults(f"the cycles of {record.target} cannot be modelled: measure again")
+    title = str(made.get("cpu"))
+    return DeviceRun(results, record.target, core, record.basis, title, clock_hz, wait_states)
+
+
+def has_cycles(results: Results) -> bool:
+    return bool(device_runs(results))
+
+
+def has_energy(results: Results) -> bool:
+    return bool(device_runs(results, "energy_joules"))
