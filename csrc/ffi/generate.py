@@ -22,6 +22,7 @@ PUBLIC_HEADERS = [
     "falcon",
     "lazy_falcon",
     "mldsa",
+    "glp",
 ]
 
 

@@ -17,6 +17,8 @@ _FACTORIES = {
     "falcon-1024": "pqoffline.schemes.falcon:Falcon",
     "falcon-padded-512": "pqoffline.schemes.falcon:Falcon",
     "falcon-padded-1024": "pqoffline.schemes.falcon:Falcon",
+    "glp-1": "pqoffline.schemes.glp:Glp",
+    "glp-2": "pqoffline.schemes.glp:Glp",
     "lazy-falcon-512": "pqoffline.schemes.lazy_falcon:LazyFalcon",
     "lazy-falcon-1024": "pqoffline.schemes.lazy_falcon:LazyFalcon",
     "ml-dsa-44": "pqoffline.schemes.ml_dsa:MlDsa",

@@ -15,6 +15,7 @@ _FAMILIES = {
     "oo-falcon-": "falcon",
     "ml-dsa-44": "ml_dsa",
     "dilithium2": "ml_dsa",
+    "glp-": "glp",
 }
 
 

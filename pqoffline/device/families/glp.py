@@ -1,0 +1,24 @@
+"""GLP, sets I and II."""
+
+from pqoffline._core import glp as core
+from pqoffline.device.boards import Board
+from pqoffline.device.families import Firmware
+from pqoffline.schemes import Scheme
+
+# What fits in 112 KiB: one signature in 1,000 needs more than 48, and one in 10 more than 16.
+_COMPRESSED_COUPONS = {"glp-1": 48, "glp-2": 16}
+_UNCOMPRESSED_COUPONS = 96  # one in a million needs more
+
+
+def firmware(scheme: Scheme, board: Board) -> Firmware:
+    form = core.Format(scheme.name, scheme.options["compressed"])
+    logn, compressed = form.fields
+    return Firmware(
+        scheme,
+        ("glp.c",),
+        form.private_key_bytes,
+        {"LOGN": logn, "COMPRESSED": compressed, "COUPON_BYTES": form.coupon_bytes},
+        max_tokens=_COMPRESSED_COUPONS[scheme.name] if compressed else _UNCOMPRESSED_COUPONS,
+        stack_bytes=3 * 1024,
+        falcon_logn=logn,  # it sizes GLP's structures too
+    )
