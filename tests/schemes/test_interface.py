@@ -33,6 +33,7 @@ def test_every_property_holds(scheme):
         exhaustive=True,
         deterministic=scheme.name in DETERMINISTIC,
         repeats_parts=certified,
+        strongly_unforgeable=not scheme.name.startswith("glp-"),  # see test_glp.py
     )
     expected = {"reference_accepts_ours", "we_accept_reference"}
     if scheme.budget is None:

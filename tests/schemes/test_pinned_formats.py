@@ -18,7 +18,8 @@ SEED = bytes.fromhex(PINNED["seed"])
 def test_a_seed_gives_the_pinned_key(name, backend):
     public = pq.scheme(name).generate(seed=SEED, used=0).public_key()
     assert hashlib.sha256(public.to_bytes()).hexdigest() == PINNED["public_key_sha256"][name]
-    assert public == testing.derive_key(name, formats.expand_seed(name, SEED)).public_key()
+    identity = f"{name}:compressed=True" if name.startswith("glp-") else name
+    assert public == testing.derive_key(name, formats.expand_seed(identity, SEED)).public_key()
 
 
 def test_no_two_schemes_share_a_key():

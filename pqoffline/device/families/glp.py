@@ -5,8 +5,8 @@ from pqoffline.device.boards import Board
 from pqoffline.device.families import Firmware
 from pqoffline.schemes import Scheme
 
-# What fits in 112 KiB: one signature in 1,000 needs more than 48, and one in 10 more than 16.
-_COMPRESSED_COUPONS = {"glp-1": 48, "glp-2": 16}
+# What fits in 112 KiB: one signature in 1,000 needs more than 48, and one in 16 more than 19.
+_COMPRESSED_COUPONS = {"glp-1": 48, "glp-2": 19}
 _UNCOMPRESSED_COUPONS = 96  # one in a million needs more
 
 
