@@ -10,6 +10,14 @@ static int has_avx2(void) {
            __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt") &&
            __get_cpuid(0x80000001, &a, &b, &c, &d) && (c & bit_LZCNT);
 }
+
+/* Not every CPU with AVX2 has these, so the SHA-256 kernels of that back end ask. */
+int pqo_has_sha_extensions;
+
+__attribute__((constructor)) static void look_for_sha_extensions(void) {
+    unsigned a, b, c, d;
+    pqo_has_sha_extensions = __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_SHA);
+}
 #else
 static int has_avx2(void) {
     return 0;

@@ -22,6 +22,8 @@ PUBLIC_HEADERS = [
     "falcon",
     "lazy_falcon",
     "mldsa",
+    "sha256",
+    "winternitz",
     "glp",
 ]
 

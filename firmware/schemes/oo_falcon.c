@@ -2,17 +2,11 @@
 #include <string.h>
 
 #include "lazy_key.h"
+#include "long_term.h"
 #include "pqoffline/oo_falcon.h"
 
-static struct {
-    pqo_falcon_signer signer;
-    uint8_t id[PQO_OO_ID_BYTES];
-} long_term;
-
 static pqo_falcon_private_key new_key; /* either kind, until it is prepared */
-static uint8_t header[PQO_OO_MAX_HEADER_BYTES];
-static pqo_oo_public_key public_key;
-static bool has_public_key;
+static uint8_t header[PUBLIC_KEY_BYTES + PQO_OO_MAX_CERTIFICATE_BYTES];
 
 /* A key is generated only once the short-term key is spent, so the two can share their memory. */
 static union {
@@ -22,7 +16,7 @@ static union {
         union {
             pqo_falcon_sign_workspace certify;
             lazy_workspace sign;
-            pqo_oo_verify_workspace verify;
+            pqo_oo_falcon_workspace verify;
         };
     };
 } memory;
@@ -35,25 +29,15 @@ int forget_key(job *work) {
     return PQO_OK;
 }
 
-static int prepare_and_publish(job *work) {
-    pqo_falcon_derive_public(&memory.lazy.public_key, &new_key);
-    pqo_falcon_encode_public(work->output, &memory.lazy.public_key);
-    pqo_oo_get_id(long_term.id, LOGN, work->output);
-    pqo_falcon_prepare(&long_term.signer, &new_key, &REALS);
-    pqo_wipe(&new_key, sizeof new_key);
-    key.has_key = true;
-    return PUBLIC_KEY_BYTES;
-}
-
 int run_keygen(job *work) {
     generate(&new_key, work, &memory.keygen);
-    return prepare_and_publish(work);
+    return prepare_and_publish(work, &new_key, &memory.lazy.public_key);
 }
 
 int run_load_private(job *work) {
     const int status =
         pqo_falcon_decode_private(&new_key, LOGN, work->input, work->input_bytes, &memory.keygen);
-    return status < 0 ? status : prepare_and_publish(work);
+    return status < 0 ? status : prepare_and_publish(work, &new_key, &memory.lazy.public_key);
 }
 
 /* Replaces a short-term key that is spent. */
@@ -69,12 +53,8 @@ static int renew(job *work) {
     lazy_key_prepare(&memory.lazy, &new_key);
     pqo_wipe(&new_key, sizeof new_key);
 
-    falcon_randomness drawn;
-    pqo_shake256_squeeze((uint8_t *)&drawn, sizeof drawn, &work->random);
-    const int result =
-        pqo_oo_certify(header, &memory.lazy.public_key, &long_term.signer, long_term.id,
-                       drawn.nonce, drawn.seed, sizeof drawn.seed, &memory.certify);
-    pqo_wipe(&drawn, sizeof drawn);
+    pqo_falcon_encode_public(header, &memory.lazy.public_key);
+    const int result = certify(header, PUBLIC_KEY_BYTES, work, &memory.certify);
     if (result < 0) {
         key.remaining = 0;
     }
@@ -101,12 +81,6 @@ int run_sign(job *work) {
     return status < 0 ? status : run_online(work);
 }
 
-static int load(const uint8_t *encoded, size_t bytes) {
-    const int status = pqo_oo_decode_public(&public_key, LOGN, encoded, bytes);
-    has_public_key = status == PQO_OK;
-    return status;
-}
-
 static int verify(const job *work, size_t offset) {
     signed_message parts;
     if (!has_public_key) {
@@ -115,12 +89,12 @@ static int verify(const job *work, size_t offset) {
     if (!split_signed(&parts, work, offset)) {
         return BAD_REQUEST;
     }
-    return pqo_oo_verify(&public_key, parts.signature, parts.signature_bytes, parts.message,
-                         parts.message_bytes, &memory.verify);
+    return pqo_oo_falcon_verify(&public_key, parts.signature, parts.signature_bytes, parts.message,
+                                parts.message_bytes, &memory.verify);
 }
 
 int run_load_public(job *work) {
-    return load(work->input, work->input_bytes);
+    return load_public(work->input, work->input_bytes);
 }
 
 int run_verify(job *work) {
@@ -128,8 +102,9 @@ int run_verify(job *work) {
 }
 
 int run_verify_unprepared(job *work) {
-    const int status =
-        work->input_bytes < PUBLIC_KEY_BYTES ? BAD_REQUEST : load(work->input, PUBLIC_KEY_BYTES);
+    const int status = work->input_bytes < PUBLIC_KEY_BYTES
+                           ? BAD_REQUEST
+                           : load_public(work->input, PUBLIC_KEY_BYTES);
     return status < 0 ? status : verify(work, PUBLIC_KEY_BYTES);
 }
 

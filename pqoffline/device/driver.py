@@ -41,7 +41,7 @@ OPERATIONS = (
 SEED_BYTES = 32
 HANDSHAKE_SECONDS = 10.0
 COMMAND_SECONDS = 30.0
-# A command that generates a key is also given the time for this many cycles.
+# A command that generates or loads a private key is also given the time for this many cycles.
 KEYGEN_CYCLES = 1 << 31
 # The emulator has no SysTick to count the counter's wraps, so the loop stays under one.
 MAX_SPIN_ITERATIONS = 1 << 29
@@ -141,7 +141,7 @@ class Device:
             data += len(signature).to_bytes(2, "little") + signature
         data += _checked_message(message)
         renews = isinstance(self.scheme, OnlineOffline) and operation in ("offline", "sign")
-        seconds = self._seconds(keys=operation == "keygen" or renews)
+        seconds = self._seconds(keys=operation in ("keygen", "load_private") or renews)
         request = _command([OPERATIONS.index(operation)], data, seed)
         reply = self.link.request(Kind.RUN, request, seconds)
         return self._result(reply, operation, len(data))

@@ -122,6 +122,10 @@ class Scheme(ABC):
     def _generate(self) -> PrivateKey:
         """A key from the operating system's randomness."""
 
+    def _generate_to_precompute(self) -> PrivateKey:
+        """A key whose first token is wanted next, for a scheme that makes both in one go."""
+        return self._generate()
+
     def _derive(self, seed: bytes, used: int) -> PrivateKey:
         """The key of an expanded seed. This must give the same key in every release."""
         raise InvalidOption(f"{self.name} does not derive keys from seeds: leave the seed out")

@@ -184,10 +184,11 @@ class OnlineOfflinePrivateKey(PrivateKey):
     def _ends(self) -> list[_Certified]:
         return [self._queue[0], self._queue[-1]] if len(self._queue) > 2 else list(self._queue)
 
-    def _certify(self) -> _Certified:
+    def _certify(self, *, to_precompute: bool = False) -> _Certified:
         self._check_available()  # another thread may have saved the key while this one waited
         self._retired.clear()
-        key = self.scheme.short_term.generate()
+        short_term = self.scheme.short_term
+        key = short_term._generate_to_precompute() if to_precompute else short_term.generate()
         encoded = key.public_key().to_bytes()
         certificate = self._long_term.sign(self._public._statement(encoded))
         count = self.scheme.signatures_per_key
@@ -203,7 +204,7 @@ class OnlineOfflinePrivateKey(PrivateKey):
             for end in ends:
                 count -= end.precompute(count)
             while count:
-                entry = self._certify()
+                entry = self._certify(to_precompute=True)
                 count -= entry.precompute(count)
                 with self._lock:
                     self._queue.append(entry)

@@ -21,10 +21,13 @@ _FACTORIES = {
     "glp-2": "pqoffline.schemes.glp:Glp",
     "lazy-falcon-512": "pqoffline.schemes.lazy_falcon:LazyFalcon",
     "lazy-falcon-1024": "pqoffline.schemes.lazy_falcon:LazyFalcon",
+    "lms": "pqoffline.schemes.winternitz:Lms",
     "ml-dsa-44": "pqoffline.schemes.ml_dsa:MlDsa",
     "ml-dsa-44-cryptography": "pqoffline.schemes.ml_dsa_library:LibraryMlDsa",
     "oo-falcon-512": "pqoffline.schemes.oo_falcon:oo_falcon",
     "oo-falcon-1024": "pqoffline.schemes.oo_falcon:oo_falcon",
+    "oo-winternitz": "pqoffline.schemes.winternitz:oo_winternitz",
+    "winternitz": "pqoffline.schemes.winternitz:Winternitz",
 }
 
 

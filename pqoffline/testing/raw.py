@@ -13,6 +13,7 @@ from pqoffline.schemes.lazy_falcon import LazyFalconPrivateKey
 from pqoffline.schemes.messages import BytesLike, MessageSource, as_bytes, open_message, whole
 from pqoffline.schemes.ml_dsa import MlDsaPrivateKey
 from pqoffline.schemes.online_offline import OnlineOffline, OnlineOfflinePrivateKey
+from pqoffline.schemes.winternitz import Winternitz, WinternitzPrivateKey
 
 
 class Token(NamedTuple):
@@ -47,8 +48,13 @@ def _basis_of(key: PrivateKey) -> core.PrivateKey:
 
 
 def load_private_key(scheme: Scheme | str, raw: BytesLike) -> PrivateKey:
-    """Like scheme.load_private_key(), but Lazy Falcon takes Falcon's bytes, its budget unspent."""
+    """Like scheme.load_private_key(), but Lazy Falcon takes Falcon's bytes, its budget unspent.
+
+    So do lms, which takes SEED and I, and winternitz, which takes SEED, I and q.
+    """
     scheme = _as_scheme(scheme)
+    if isinstance(scheme, Winternitz):
+        return scheme._from_raw(as_bytes(raw, "a private key"), 0)
     if isinstance(scheme, FalconFamily):
         basis = core.PrivateKey.decode(scheme._format.logn, as_bytes(raw, "a private key"))
         return scheme._key(basis, 0)
@@ -56,7 +62,9 @@ def load_private_key(scheme: Scheme | str, raw: BytesLike) -> PrivateKey:
 
 
 def private_key_bytes(key: PrivateKey) -> bytes:
-    """Like key.to_bytes(), but a Lazy Falcon key gives Falcon's encoding."""
+    """Like key.to_bytes(), but a key with a budget gives what load_private_key() takes."""
+    if isinstance(key, WinternitzPrivateKey):
+        return key._raw()
     return key._basis.encode() if isinstance(key, LazyFalconPrivateKey) else key.to_bytes()
 
 
@@ -69,6 +77,7 @@ def derive_key(scheme: Scheme | str, seed: BytesLike) -> PrivateKey:
     """The key that the scheme's own specification derives from a seed, with no expansion first.
 
     Falcon's seed is the 48 bytes that a known-answer test draws, or any 32 bytes or more.
+    That of lms and winternitz is RFC 8554's SEED, and then I if that is not to be derived from it.
     """
     scheme, seed = _as_scheme(scheme), as_bytes(seed, "a seed")
     if isinstance(scheme, OnlineOffline):
@@ -83,6 +92,7 @@ def sign_with(
     nonce: BytesLike | None = None,
     seed: BytesLike | None = None,
     token: Token | None = None,
+    leaf: int | None = None,
     context: BytesLike = b"",
 ) -> bytes:
     """Sign with chosen randomness. What is not chosen comes from the operating system.
@@ -90,11 +100,19 @@ def sign_with(
     Falcon takes `nonce` and `seed`, and uses them as the known-answer tests of round 3 do.
     Lazy Falcon takes a `token` or the `seed` of one, tries it alone and may raise OverBound.
     ML-DSA takes FIPS 204's rnd as `seed`; 32 zero bytes give its deterministic form.
+    lms and winternitz take RFC 8554's C as `nonce`, and lms the q of any `leaf`, by default 0.
     The key's own tokens and budget are untouched.
     """
     nonce = None if nonce is None else as_bytes(nonce, "a nonce")
     seed = None if seed is None else as_bytes(seed, "a seed")
     context = key.scheme._check_context(context)
+    if isinstance(key, WinternitzPrivateKey):
+        if seed is not None or token is not None:
+            raise InvalidOption(f"{key.scheme.name} takes a nonce, not a seed or a token")
+        with open_message(message) as opened:
+            return key._signer.sign(leaf or 0, opened, os.urandom(32) if nonce is None else nonce)
+    if leaf is not None:
+        raise InvalidOption(f"a key of {key.scheme.name} has no leaves")
     if isinstance(key, MlDsaPrivateKey):
         if nonce is not None or token is not None:
             raise InvalidOption(f"{key.scheme.name} takes only a seed")

@@ -42,6 +42,12 @@ IMAGES = [
     ("m3", "zig", "ml-dsa-44"),
     ("m4", "zig", "ml-dsa-44"),
     ("m4", "gcc", "dilithium2"),
+    ("m4", "zig", "winternitz:w=8,spacing=8"),
+    ("m3", "gcc", "winternitz:w=1"),
+    ("m3", "zig", "lms:height=5"),
+    ("m4", "gcc", "lms:height=5,w=2,spacing=4"),
+    ("m3", "zig", "oo-winternitz"),
+    ("m4", "gcc", "oo-winternitz:w=8,spacing=16"),
 ]
 
 
@@ -73,10 +79,12 @@ class Twin:
 
 
 def compare_signing(run):
-    with host_drawing_from(seed(1)):
-        key = run.scheme.generate()
-    assert run("keygen", seed=seed(1)) == key.public_key().to_bytes()
+    key = None
     for number, operation in enumerate(["online", "sign", "online"]):
+        if key is None or key.remaining == 0:
+            with host_drawing_from(seed(1 + number)):
+                key = run.scheme.generate()
+            assert run("keygen", seed=seed(1 + number)) == key.public_key().to_bytes()
         if operation == "online" and run.scheme.has_offline_phase:
             with host_drawing_from(seed(10 + number)):
                 key.precompute(1)

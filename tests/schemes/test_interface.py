@@ -16,7 +16,8 @@ DETERMINISTIC = ("ed25519", "dilithium2")
 
 @pytest.fixture(params=pq.scheme_names(), scope="module")
 def scheme(request):
-    return pq.scheme(request.param)
+    # A tree of the default height takes too long to be built hundreds of times.
+    return pq.scheme("lms:height=5" if request.param == "lms" else request.param)
 
 
 @pytest.fixture(scope="module")
@@ -26,19 +27,19 @@ def signed(scheme):
 
 
 def test_every_property_holds(scheme):
-    certified = scheme.name.startswith("oo-")
+    has_proof = scheme.name.startswith(("oo-", "lms"))  # a certificate or a path
     report = testing.check_scheme(
         scheme,
         examples=40,
         exhaustive=True,
         deterministic=scheme.name in DETERMINISTIC,
-        repeats_parts=certified,
+        repeats_parts=has_proof,
         strongly_unforgeable=not scheme.name.startswith("glp-"),  # see test_glp.py
     )
     expected = {"reference_accepts_ours", "we_accept_reference"}
     if scheme.budget is None:
         expected.add("budget")
-    if certified or scheme.budget == 1:
+    if has_proof or scheme.budget == 1:
         expected.add("no_repeated_parts")
     assert report.skipped.keys() == expected
 
@@ -66,7 +67,7 @@ def test_only_unlimited_private_keys_convert_to_bytes(scheme):
         with pytest.raises(pq.InvalidKey, match="budget"):
             key.to_bytes()
         with pytest.raises(pq.InvalidKey, match="budget"):
-            scheme.load_private_key(pq.scheme(f"falcon-{scheme.degree}").generate().to_bytes())
+            scheme.load_private_key(testing.private_key_bytes(key))
         return
     encoded = key.to_bytes()
     key.public_key().verify(scheme.load_private_key(encoded).sign(MESSAGE), MESSAGE)
@@ -83,7 +84,7 @@ def test_private_keys_cannot_be_duplicated(scheme, duplicate):
 
 def test_repr_does_not_depend_on_the_secret(scheme):
     assert repr(scheme.generate()) == repr(scheme.generate())
-    assert f"{scheme.name} ({scheme.security.status})" in repr(scheme.generate())
+    assert f"{scheme} ({scheme.security.status})" in repr(scheme.generate())
 
 
 def test_precompute_counts_only_where_there_is_an_offline_phase(scheme):

@@ -12,13 +12,20 @@ from tests.models import formats
 
 PINNED = json.loads(Path(__file__).with_name("pinned_formats.json").read_text())
 SEED = bytes.fromhex(PINNED["seed"])
+FORMAT_OPTIONS = {
+    "glp-1": ":compressed=True",
+    "glp-2": ":compressed=True",
+    "lms": ":height=10,w=4",
+    "oo-winternitz": ":w=4",
+    "winternitz": ":w=4",
+}
 
 
 @pytest.mark.parametrize("name", pq.scheme_names())
 def test_a_seed_gives_the_pinned_key(name, backend):
     public = pq.scheme(name).generate(seed=SEED, used=0).public_key()
     assert hashlib.sha256(public.to_bytes()).hexdigest() == PINNED["public_key_sha256"][name]
-    identity = f"{name}:compressed=True" if name.startswith("glp-") else name
+    identity = name + FORMAT_OPTIONS.get(name, "")
     assert public == testing.derive_key(name, formats.expand_seed(identity, SEED)).public_key()
 
 

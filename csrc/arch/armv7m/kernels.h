@@ -3,6 +3,7 @@
 #define PQO_ARCH_ARMV7M_KERNELS_H
 
 #define PQO_REPLACE_pqo_keccak_permute , pqo_keccak_permute_armv7m
+#define PQO_REPLACE_pqo_sha256_compress , pqo_sha256_compress_armv7m
 #define PQO_REPLACE_pqo_ring_forward , pqo_ring_forward_armv7m
 #define PQO_REPLACE_pqo_ring_inverse , pqo_ring_inverse_armv7m
 #define PQO_REPLACE_pqo_ring_multiply , pqo_ring_multiply_armv7m

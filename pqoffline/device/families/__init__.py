@@ -15,6 +15,9 @@ _FAMILIES = {
     "oo-falcon-": "falcon",
     "ml-dsa-44": "ml_dsa",
     "dilithium2": "ml_dsa",
+    "winternitz": "winternitz",
+    "lms": "winternitz",
+    "oo-winternitz": "winternitz",
     "glp-": "glp",
 }
 

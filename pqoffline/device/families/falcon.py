@@ -7,6 +7,7 @@ from pqoffline.device.families import Firmware
 from pqoffline.errors import InvalidOption
 from pqoffline.schemes import Scheme, registry
 from pqoffline.schemes.falcon import degree_of
+from pqoffline.schemes.online_offline import OnlineOffline
 
 MAX_BUDGET = (1 << 32) - 1
 
@@ -39,6 +40,8 @@ def firmware(scheme: Scheme, board: Board) -> Firmware:
             "SIGMA": fixed_point_sigma(scheme.options["sigma"]),
             "ROUND_OFF_BY_FFT": int(by_fft),
         }
+    if isinstance(scheme, OnlineOffline):
+        defines["SHORT_TERM"] = f'"{scheme.short_term.identity}"'
     logn = degree.bit_length() - 1
     stack_bytes = {512: 8, 1024: 12}[degree] * 1024
     return Firmware(

@@ -274,7 +274,7 @@ class _StoredOnlineOffline(StoredKey):
         return self.scheme.short_term._restore(secret[self.scheme._header_bytes :])
 
     def _certify(self, tokens: int) -> Holdings:
-        entry = self._signer()._certify()
+        entry = self._signer()._certify(to_precompute=tokens > 0)
         made = [entry.key._make_token(position) for position in range(tokens)]
         return Holdings(entry.header + entry.key._secret(), 0, made)
 

@@ -376,6 +376,6 @@ def test_files_of_format_1_open_whole(sample, path):
     with pq.open_key(shutil.copy(sample, path)) as key:
         key.check()
         assert key.public_key() == public
-        assert key.ready == 2 * key.scheme.has_offline_phase
+        assert key.ready == min(2, key.scheme.budget or 2) * key.scheme.has_offline_phase
         assert key.remaining == (key.scheme.budget and key.scheme.budget - 1)
         assert_nothing_reused(key, [key.sign(MESSAGE) for _ in range(3)])
