@@ -377,5 +377,5 @@ def test_files_of_format_1_open_whole(sample, path):
         key.check()
         assert key.public_key() == public
         assert key.ready == min(2, key.scheme.budget or 2) * key.scheme.has_offline_phase
-        assert key.remaining == (key.scheme.budget and key.scheme.budget - 1)
+        assert key.remaining == (key.scheme.budget and max(1, key.scheme.budget - 1))
         assert_nothing_reused(key, [key.sign(MESSAGE) for _ in range(3)])
