@@ -60,6 +60,23 @@ def test_keccak_leaves_no_state_on_the_stack(machine):
     assert stack_after(bytes(200)) == stack_after(bytes(range(200)))
 
 
+def test_sha256(machine):
+    rng, costs, stacks = np.random.default_rng(0), set(), set()
+    for offset in range(4):
+        state, block = rng.bytes(32), rng.bytes(64)
+        results = set()
+        for twin in "portable", "armv7m":
+            machine.write(A, state)
+            machine.write(B + offset, block)
+            cycles = machine.call(f"pqo_sha256_compress_{twin}", A, B + offset).cycles
+            results.add(bytes(machine.read(A, 32)))
+        assert len(results) == 1
+        costs.add(cycles)
+        stacks.add(bytes(machine.read(0x2001_C000 - 104, 104)))
+    assert len(costs) == len(stacks) == 1
+    assert cycles < 2000
+
+
 @pytest.mark.parametrize("p", [12289, 18433])
 @pytest.mark.parametrize("logn", [9, 10])
 def test_ring(machine, p, logn):

@@ -1,4 +1,4 @@
-"""SHAKE256, HashToPoint and the ChaCha20 generator against other people's implementations."""
+"""SHAKE256, SHA-256, HashToPoint and the ChaCha20 generator against other people's code."""
 
 import hashlib
 import json
@@ -35,6 +35,25 @@ def test_shake_in_any_pieces(absorbs, squeezes, seed):
 
     expected = hashlib.shake_256(b"".join(pieces)).digest(sum(squeezes) + 32)
     assert set(on_every_backend(shake)) == {expected}
+
+
+def sha256(*pieces, resume_from=None):
+    state, digest = ffi.new("pqo_sha256 *"), ffi.new("uint8_t[32]")
+    lib.pqo_sha256_resume(state, *resume_from) if resume_from else lib.pqo_sha256_init(state)
+    for piece in pieces:
+        lib.pqo_sha256_update(state, piece, len(piece))
+    midstate = list(state.words)
+    lib.pqo_sha256_final(digest, 32, state)
+    return bytes(digest), midstate
+
+
+def test_sha256_at_every_length_and_cut(backend):
+    data = np.random.default_rng(0).bytes(200)
+    for end in range(200):
+        cuts = {sha256(data[:cut], data[cut:end])[0] for cut in range(end + 1)}
+        assert cuts == {hashlib.sha256(data[:end]).digest()}
+    midstate = sha256(data[:128])[1]
+    assert sha256(data[128:], resume_from=(midstate, 2))[0] == hashlib.sha256(data).digest()
 
 
 @pytest.mark.parametrize("logn", [9, 10])

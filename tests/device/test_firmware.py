@@ -47,7 +47,7 @@ IMAGES = [
     ("m3", "zig", "lms:height=5"),
     ("m4", "gcc", "lms:height=5,w=2,spacing=4"),
     ("m3", "zig", "oo-winternitz"),
-    ("m4", "gcc", "oo-winternitz:w=8,spacing=16"),
+    ("m4", "gcc", "oo-winternitz:w=8"),
 ]
 
 

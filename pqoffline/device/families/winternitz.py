@@ -11,7 +11,7 @@ from pqoffline.schemes.winternitz import Winternitz
 _HEIGHT = 5
 _STORE_BYTES = 72 * 1024
 # The RAM that an image needs beside its coupons and its two signatures, in and out.
-_OTHER_BYTES = {"winternitz": 6 * 1024, "lms": 8 * 1024, "oo-winternitz": 80 * 1024}
+_OTHER_BYTES = {"winternitz": 6 * 1024, "lms": 8 * 1024, "oo-winternitz": 54 * 1024}
 
 
 def firmware(scheme: Scheme, board: Board) -> Firmware:

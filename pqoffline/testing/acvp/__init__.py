@@ -14,6 +14,7 @@ from pqoffline.testing.vector_files import Agreement, InvalidVectorFile
 
 # By the file's `algorithm`, in lower case.
 _CHECKERS = {
+    "lms": "pqoffline.testing.acvp.lms",
     "ml-dsa": "pqoffline.testing.acvp.ml_dsa",
 }
 

@@ -82,6 +82,8 @@ def assert_nothing_reused(key, signatures):
     if scheme.name.startswith("oo-"):
         signers = Counter(s[: scheme.short_term.public_key_bytes] for s in signatures)
         assert max(signers.values()) <= scheme.signatures_per_key
+    if scheme.name == "lms":
+        assert len({signature[:4] for signature in signatures}) == len(signatures)
     if scheme.budget:
         assert len(signatures) <= scheme.budget - key.remaining
 

@@ -186,7 +186,9 @@ def test_saving_while_threads_sign(name, path):
         assert_nothing_reused(stored, signatures + [stored.sign(MESSAGE) for _ in range(9)])
 
 
-@pytest.mark.parametrize("name", ["lazy-falcon-512:budget=100000", "oo-falcon-512"])
+@pytest.mark.parametrize(
+    "name", ["lazy-falcon-512:budget=100000", "oo-falcon-512", "lms", "oo-winternitz"]
+)
 def test_kill_9_among_four_processes(name, tmp_path):
     signatures, _ = crashes.run(name, tmp_path, kills=24)
     assert signatures
@@ -378,4 +380,4 @@ def test_files_of_format_1_open_whole(sample, path):
         assert key.public_key() == public
         assert key.ready == min(2, key.scheme.budget or 2) * key.scheme.has_offline_phase
         assert key.remaining == (key.scheme.budget and max(1, key.scheme.budget - 1))
-        assert_nothing_reused(key, [key.sign(MESSAGE) for _ in range(3)])
+        assert_nothing_reused(key, [key.sign(MESSAGE) for _ in range(min(3, key.remaining or 3))])

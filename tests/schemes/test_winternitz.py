@@ -1,0 +1,234 @@
+"""LM-OTS, LMS and oo-winternitz against RFC 8554, Botan, ACVP and pyhsslms."""
+
+import hashlib
+import io
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from unittest import mock
+
+import pyhsslms
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import pqoffline as pq
+from pqoffline import testing
+from pqoffline._core import winternitz as core
+from tests.models import falcon, formats
+
+MESSAGE = b"a message"
+WS = (1, 2, 4, 8)
+SPACINGS = [(w, 1 << k) for w in WS for k in range(w + 1)]
+
+
+def read(vectors, name):
+    return json.loads((vectors / "lms" / f"{name}.json").read_text())
+
+
+def lms_key(encoded):
+    height, w = 5 * (encoded[3] - 4), WS[encoded[7] - 1]
+    return pq.scheme("lms", w=w, height=height).load_public_key(encoded)
+
+
+def derived_c(seed, identifier, q):
+    """The randomiser that cisco/hash-sigs and Botan use."""
+    return hashlib.sha256(identifier + q.to_bytes(4) + b"\xff\xfd\xff" + seed).digest()
+
+
+def saved(key, path):
+    key.save(path)
+    return pq.open_key(path)
+
+
+def test_rfc_8554(vectors, backend):
+    cases = read(vectors, "rfc8554")
+    for case in cases:
+        top = lms_key(bytes.fromhex(case["hss_public_key"])[4:])
+        signed, message = bytes.fromhex(case["hss_signature"])[4:], bytes.fromhex(case["message"])
+        end = top.scheme.max_signature_bytes
+        lower, signature = lms_key(signed[end : end + 56]), signed[end + 56 :]
+        top.verify(signed[:end], lower.to_bytes())
+        lower.verify(signature, message)
+        with pytest.raises(pq.InvalidSignature):
+            lower.verify(signature, message[1:])
+    assert len(cases) == 2
+    key = testing.derive_key(lower.scheme, bytes.fromhex(case["level2_seed"] + case["level2_I"]))
+    assert key.public_key() == lower
+    assert testing.sign_with(key, message, nonce=signature[8:40], leaf=4) == signature
+
+
+@pytest.mark.parametrize("index", range(4))
+def test_botans_one_time_keys(vectors, backend, index):
+    case = read(vectors, "lmots-botan")[index]
+    seed, identifier, q = bytes.fromhex(case["Seed"]), bytes.fromhex(case["I"]), int(case["q"])
+    scheme = pq.scheme("winternitz", w=WS[int(case["TypeId"]) - 1])
+    key = testing.load_private_key(scheme, seed + identifier + q.to_bytes(4))
+    assert key.public_key().to_bytes()[24:].hex() == case["PublicKey"]
+    key.precompute(1)
+    with mock.patch("os.urandom", return_value=derived_c(seed, identifier, q)):
+        signature = key.sign(bytes.fromhex(case["Msg"]))
+    assert hashlib.sha256(signature).hexdigest() == case["HashSig"]
+
+
+@pytest.mark.parametrize("index", range(3))
+def test_botans_trees(vectors, index):
+    case = read(vectors, "lms-botan")[index]
+    encoded, seed, q = bytes.fromhex(case["PublicKey"]), bytes.fromhex(case["Seed"]), int(case["q"])
+    key = testing.derive_key(lms_key(encoded).scheme, seed + encoded[8:24])
+    assert key.public_key().to_bytes() == encoded
+    nonce = derived_c(seed, encoded[8:24], q)
+    signature = testing.sign_with(key, bytes.fromhex(case["Msg"]), nonce=nonce, leaf=q)
+    assert hashlib.sha256(signature).hexdigest() == case["HashSig"]
+
+
+@pytest.mark.parametrize(("name", "count"), [("keyGen", 9), ("sigVer", 8), ("sigVer-SP800-208", 8)])
+def test_acvp(vectors, name, count, tmp_path):
+    agreement = testing.check_vector_file(vectors / "lms" / f"acvp-LMS-{name}.json")
+    assert agreement.summary.startswith(f"{count} of {count} ")
+    changed = read(vectors, f"acvp-LMS-{name}")
+    first = changed["testGroups"][0]["tests"][0]
+    first |= {"i": "00" * 16} if name == "keyGen" else {"testPassed": not first["testPassed"]}
+    (tmp_path / "changed.json").write_text(json.dumps(changed))
+    with pytest.raises(testing.Mismatch):
+        testing.check_vector_file(tmp_path / "changed.json")
+
+
+@pytest.mark.parametrize("w", WS)
+def test_both_ways_with_pyhsslms(w):
+    key = pq.scheme("lms", w=w, height=5).generate()
+    public, raw = key.public_key(), testing.private_key_bytes(key)
+    encoded = public.to_bytes()
+    theirs = pyhsslms.LmsPrivateKey(encoded[:4], encoded[4:8], SEED=raw[:32], I=raw[32:])
+    assert theirs.publicKey().serialize() == encoded
+    key.precompute(1)
+    for _ in range(2):
+        public.verify(theirs.sign(MESSAGE), MESSAGE)
+        assert theirs.publicKey().verify(MESSAGE, key.sign(MESSAGE))
+
+
+@pytest.mark.parametrize(("lms_type", "ots_type"), [(9, 3), (8, 4), (14, 7), (12, 8)])
+def test_the_core_verifies_any_height_and_hash_length(lms_type, ots_type):
+    """A random path leads to some root, so no tree has to be built."""
+    sizes, identifier, q = core.Parameters(ots_type, lms_type), bytes(range(16)), 21845
+    n, r = sizes.n, (1 << sizes.height) + q
+    leaf = pyhsslms.LmotsPrivateKey(identifier, q.to_bytes(4), bytes(n), ots_type.to_bytes(4))
+
+    def hashed(number, data):
+        return hashlib.sha256(identifier + number.to_bytes(4) + data).digest()[:n]
+
+    node = hashed(r, b"\x82\x82" + leaf.publicKey().K)
+    signature = q.to_bytes(4) + leaf.sign(MESSAGE) + lms_type.to_bytes(4)
+    while r > 1:
+        signature += (sibling := hashed(r, b"any"))
+        node = hashed(r // 2, b"\x83\x83" + (sibling + node if r % 2 else node + sibling))
+        r //= 2
+    public = lms_type.to_bytes(4) + ots_type.to_bytes(4) + identifier + node
+    core.verify(public, signature, MESSAGE, is_lms=True)
+    with pytest.raises(pq.InvalidSignature, match="outside the tree"):
+        core.verify(public, (1 << sizes.height).to_bytes(4) + signature[4:], MESSAGE, is_lms=True)
+
+
+@given(st.sampled_from(SPACINGS), st.binary(min_size=52, max_size=52), st.binary(), st.booleans())
+def test_a_coupon_gives_the_ordinary_signature(options, raw, message, with_key):
+    w, spacing = options
+    sizes, nonce = core.Parameters(WS.index(w) + 1, spacing=spacing), raw[:32]
+    plain, signer = core.Signer(sizes, raw), core.Signer(sizes, raw)
+    plain.generate()
+    coupon = signer.generate(with_coupon=with_key) or signer.make_coupon(0)
+    assert signer.public_key() == plain.public_key()
+    signer._seed[0] ^= 1  # so that only the coupon can give the right chains
+    assert signer.sign(0, message, nonce, coupon) == plain.sign(0, message, nonce)
+    assert not any(signer.encode_coupon(coupon))
+
+
+def test_a_coupon_serves_no_other_leaf():
+    key = pq.scheme("lms:height=5").generate()
+    key.precompute(4)
+    key._remaining -= 1  # as an interruption leaves it: counted, with the coupon still there
+    signatures = [key.sign(MESSAGE)]
+    assert key.ready == 2
+    key._tokens.popleft()  # as another thread would
+    signatures += [key.sign(MESSAGE), key.sign(MESSAGE)]
+    for q, signature in enumerate(signatures, 1):
+        assert int.from_bytes(signature[:4]) == q
+        key.public_key().verify(signature, MESSAGE)
+
+
+@pytest.mark.parametrize("in_file", [False, True])
+@pytest.mark.parametrize("name", ["winternitz", "lms:height=5"])
+def test_the_last_signature_verifies_and_the_next_is_refused(name, in_file, tmp_path):
+    key = pq.scheme(name).generate()
+    key.precompute(3)
+    key = saved(key, tmp_path / "key") if in_file else key
+
+    def sign(number):
+        if number % 5 == 1:
+            key.precompute(1)
+        return key.sign(io.BytesIO(MESSAGE))
+
+    with ThreadPoolExecutor(4) as pool:
+        signatures = list(pool.map(sign, range(key.remaining - 1)))
+    key.precompute(9)
+    signatures.append(key.sign(MESSAGE))
+    for signature in signatures:
+        key.public_key().verify(signature, MESSAGE)
+    assert len({signature[:4] for signature in signatures}) == key.scheme.budget
+    for spent in [key, pq.open_key(tmp_path / "key")] if in_file else [key]:
+        assert (spent.ready, spent.remaining) == (0, 0)
+        with pytest.raises(pq.KeyExhausted):
+            spent.sign(MESSAGE)
+
+
+def test_a_seeded_key_goes_on_after_the_used_leaves():
+    key = pq.scheme("lms:height=5").generate(seed=bytes(32), used=31)
+    assert key.sign(MESSAGE)[:4] == (31).to_bytes(4)
+
+
+def test_a_key_file_stores_the_tree(tmp_path):
+    pq.scheme("lms:height=5").generate().save(tmp_path / "key")
+    with mock.patch.object(core.Signer, "generate", side_effect=AssertionError):
+        key = pq.open_key(tmp_path / "key")
+        key.public_key().verify(key.sign(MESSAGE), MESSAGE)
+
+
+@pytest.mark.parametrize("in_file", [False, True])
+def test_certifying_and_precomputing_share_one_walk(in_file, tmp_path):
+    key = pq.scheme("oo-winternitz").generate()
+    key = saved(key, tmp_path / "key") if in_file else key
+    with mock.patch.object(core.Signer, "make_coupon", side_effect=AssertionError):
+        key.precompute(2)
+    assert key.ready == 2
+    key.public_key().verify(key.sign(MESSAGE), MESSAGE)
+
+
+def test_the_pinned_online_offline_signature_has_the_documented_parts():
+    pinned = json.loads(Path(__file__).with_name("pinned_formats.json").read_text())
+    public = pq.scheme("oo-winternitz").generate(seed=bytes.fromhex(pinned["seed"])).public_key()
+    signed, message = map(bytes.fromhex, (pinned["signatures"]["oo-winternitz"], pinned["message"]))
+    public.verify(signed, message)
+    encoded, one_time, certificate = public.to_bytes(), signed[:56], signed[56:722].rstrip(b"\0")
+    key_id = formats.hash_fields(formats.LABEL, b"falcon-padded-512", b"winternitz:w=4", encoded)
+    assert falcon.verify(encoded, certificate, formats.LABEL + key_id + one_time, 512)
+    assert pyhsslms.LmotsPublicKey.deserialize(one_time).verify(key_id + message, signed[722:])
+
+
+@pytest.mark.parametrize(
+    ("name", "complaint"),
+    [
+        ("winternitz:w=3", "w of winternitz"),
+        ("oo-winternitz:spacing=32", "spacing of oo-winternitz"),
+        ("lms:w=8,spacing=3", "spacing of lms"),
+        ("lms:height=20", "height of lms"),
+    ],
+)
+def test_bad_options_are_named(name, complaint):
+    with pytest.raises(pq.InvalidOption, match=complaint):
+        pq.scheme(name)
+
+
+def test_a_key_with_other_options_is_refused():
+    encoded = pq.scheme("lms:height=5").generate().public_key().to_bytes()
+    for name in "lms", "lms:height=5,w=8", "winternitz":
+        with pytest.raises(pq.InvalidKey, match="own options"):
+            pq.scheme(name).load_public_key(encoded)
