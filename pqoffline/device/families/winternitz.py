@@ -20,7 +20,7 @@ def firmware(scheme: Scheme, board: Board) -> Firmware:
     sizes = one_time._parameters
     if sizes.height > _HEIGHT:
         raise InvalidOption(
-            f"{board.name} would take minutes or hours to build a tree of height {sizes.height}, "
+            f"{board.name} needs over a billion cycles for a tree of height {sizes.height}, "
             f"and {sizes.generated_bytes:,} bytes to hold it: use lms:height={_HEIGHT}"
         )
     room = board.ram.size_bytes - _OTHER_BYTES[scheme.name] - 2 * scheme.max_signature_bytes
