@@ -9,6 +9,7 @@ from pqoffline._core import lazy_falcon as lazy_core
 from pqoffline.errors import Error, InvalidOption
 from pqoffline.schemes import PrivateKey, PublicKey, Scheme, registry
 from pqoffline.schemes.falcon import FalconFamily, FalconPrivateKey, FalconPublicKey
+from pqoffline.schemes.glp import GlpPrivateKey
 from pqoffline.schemes.lazy_falcon import LazyFalconPrivateKey
 from pqoffline.schemes.messages import BytesLike, MessageSource, as_bytes, open_message, whole
 from pqoffline.schemes.ml_dsa import MlDsaPrivateKey
@@ -101,6 +102,7 @@ def sign_with(
     Lazy Falcon takes a `token` or the `seed` of one, tries it alone and may raise OverBound.
     ML-DSA takes FIPS 204's rnd as `seed`; 32 zero bytes give its deterministic form.
     lms and winternitz take RFC 8554's C as `nonce`, and lms the q of any `leaf`, by default 0.
+    GLP takes the `seed` of its masks.
     The key's own tokens and budget are untouched.
     """
     nonce = None if nonce is None else as_bytes(nonce, "a nonce")
@@ -113,11 +115,14 @@ def sign_with(
             return key._signer.sign(leaf or 0, opened, os.urandom(32) if nonce is None else nonce)
     if leaf is not None:
         raise InvalidOption(f"a key of {key.scheme.name} has no leaves")
-    if isinstance(key, MlDsaPrivateKey):
+    if isinstance(key, MlDsaPrivateKey | GlpPrivateKey):
         if nonce is not None or token is not None:
             raise InvalidOption(f"{key.scheme.name} takes only a seed")
         with open_message(message) as opened:
-            mu = key._signer.public_key.mu(opened, context)
+            if isinstance(key, GlpPrivateKey):
+                mu = key._signer.public_key.mu(opened)
+            else:
+                mu = key._signer.public_key.mu(opened, context)
         return key._signer.sign(mu, os.urandom(32) if seed is None else seed)
     if isinstance(key, FalconPrivateKey):
         if token is not None:
