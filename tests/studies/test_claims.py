@@ -69,8 +69,10 @@ def test_ratios_are_taken_in_the_papers_scope(reference):
         ("lazy-falcon-512", "verify_inner", "integer"): 5,
         ("ed25519", "sign", 64): 30,
         ("ed25519", "verify", 64): 90,
-        ("ml-dsa-44", "sign", 64): 100,
-        ("ml-dsa-44", "verify", 64): 40,
+        ("ml-dsa-44-cryptography", "sign", 64): 100,
+        ("ml-dsa-44-cryptography", "verify", 64): 40,
+        ("ml-dsa-44", "sign_unprepared", 64): 45,
+        ("ml-dsa-44", "verify_unprepared", 64): 15,
     }
 
     def change(record):
@@ -78,7 +80,13 @@ def test_ratios_are_taken_in_the_papers_scope(reference):
         if record.metric == "time_ns":
             return [times.get((record.scheme, record.operation, detail), 1)] * len(record.samples)
 
-    found = {claim.id: (claim.ours, claim.verdict) for claim in altered(reference, change).verdicts}
+    verdicts = altered(reference, change).verdicts
+    found = {claim.id: (claim.ours, claim.verdict) for claim in verdicts}
+    reason = next(claim.reason for claim in verdicts if claim.id == "dilithium-native")
+    assert (
+        "ml-dsa-44-cryptography" in reason
+        and "3.0\N{MULTIPLICATION SIGN} faster than our own" in reason
+    )
     assert found["falcon-native"] == (4, "reproduced")
     assert found["falcon-emulated"] == (10, "exceeded")
     assert found["ed25519"] == (6, "exceeded")
@@ -93,7 +101,7 @@ def test_the_m4_is_judged_on_its_own_fft_form_against_the_raw_basis(reference):
             return {
                 ("online_inner", "emulated"): [14_000_000, 14_000_000, 17_000_000],
                 ("sign_inner_unprepared", "emulated"): [60_000_000],
-            }.get((record.operation, record.options["arithmetic"]), [1])
+            }.get((record.operation, record.options.get("arithmetic")), [1])
 
     claims = altered(reference, change).claims.set_index("id")
     assert claims.loc[["cycles-m4", "online-m4"], ["ours", "basis", "verdict"]].values.tolist() == [

@@ -74,7 +74,7 @@ def on_board(tmp_path_factory):
     with Bench() as bench, pytest.MonkeyPatch.context() as patch:
         patch.setattr("pqoffline.device.flashing.flash", bench.flash)
         study = pq.reproduce(target=str(board), port=bench.port, parameters=SMALL)
-    assert len(set(bench.flashed)) == len(bench.flashed) == 4
+    assert len(set(bench.flashed)) == len(bench.flashed) == 5
     return study
 
 
@@ -133,13 +133,15 @@ def test_figures_say_what_is_modelled_and_quote_the_authors(reference):
     assert all(count in inner for count in ("39.6 M", "10.5 M", "7.24 M", "174 k"))
     whole = words(reference.figures["cortex-m-bytes-to-bytes"])
     assert all(count in whole for count in ("24.0 M", "411 k", "5.22 M", "1.80 M"))
+    assert "ML-DSA-44: online, from coupons" in whole
 
 
 def test_an_m7_board_is_judged_with_native_doubles_and_assumes_no_current(reference):
     records = [r for r in reference.run.records if "board" not in r.provenance]
     for record in reference.run.select(target="m4"):
         if record.metric != "energy_joules":
-            doubles = {} if record.options["arithmetic"] == "integer" else {"arithmetic": "native"}
+            emulated = record.options.get("arithmetic") == "emulated"
+            doubles = {"arithmetic": "native"} if emulated else {}
             changes = {"target": "mine", "basis": "measured", "options": record.options | doubles}
             records.append(record.model_copy(update=changes).with_provenance({"core": "m7"}))
     study = Reproduction(STUDY, Results(records))
@@ -157,6 +159,6 @@ def test_damaged_device_records_are_refused(reference, damage):
         STUDY.drawings["energy"].draw(Results(records))
 
 
-def test_results_from_before_the_devices_still_draw():
+def test_stored_results_without_devices_draw():
     study = pq.reproduce(results=Path(__file__).with_name("host-only.jsonl"))
     assert set(STUDY.drawings) - set(study.figures) == DEVICE_FIGURES

@@ -32,7 +32,8 @@ STUDY = Study(
             speed_figures.headline,
             "The time from a message to its signature, once the offline work is done. Bars to the "
             "right of the line are faster than Ed25519. oo-falcon-512 is the complete scheme; a "
-            "bare Lazy Falcon key is spent after 4 signatures.",
+            "bare Lazy Falcon key is spent after 4 signatures. ML-DSA-44 is shown as this package "
+            "and as the cryptography library implement it; coupons depart from FIPS 204's signing.",
         ),
         "paper-scope": Drawing(
             speed_figures.paper_scope,

@@ -13,7 +13,7 @@ from pqoffline.studies.results import Results
 
 DEGREE, SIGMA = 512, PAPER_SIGMA
 FALCON, LAZY, OO = "falcon-512", "lazy-falcon-512", "oo-falcon-512"
-ED25519, ML_DSA = "ed25519", "ml-dsa-44"
+ED25519, ML_DSA, LIBRARY_ML_DSA = "ed25519", "ml-dsa-44", "ml-dsa-44-cryptography"
 PAPER_MESSAGE_BYTES = 64
 PAPER_TARGET = "cortex-a53"
 
@@ -65,14 +65,19 @@ def _whole(label: str, scheme: str, signing: str, arithmetic: str | None = None)
     return Contender(label, scheme, signing, "verify", arithmetic, MESSAGE_BYTES)
 
 
+def _baseline(label: str, scheme: str, suffix: str = "") -> Contender:
+    return Contender(label, scheme, f"sign{suffix}", f"verify{suffix}", None, PAPER_MESSAGE_BYTES)
+
+
 # As the authors' benchmark has it: inner functions for the Falcons, whole calls for the rest.
 PAPER = {
     "falcon-emulated": _inner("Falcon, emulated", FALCON, "sign_inner_unprepared", "emulated"),
     "lazy-emulated": _inner("Lazy Falcon, emulated", LAZY, "online_inner", "emulated"),
     "falcon-native": _inner("Falcon, native", FALCON, "sign_inner_unprepared", "native"),
     "lazy-native": _inner("Lazy Falcon, native", LAZY, "online_inner", "native"),
-    "ml-dsa": Contender("ML-DSA-44", ML_DSA, "sign", "verify", None, PAPER_MESSAGE_BYTES),
-    "ed25519": Contender("Ed25519", ED25519, "sign", "verify", None, PAPER_MESSAGE_BYTES),
+    "ml-dsa-library": _baseline("ML-DSA-44, cryptography", LIBRARY_ML_DSA),
+    "ml-dsa": _baseline("ML-DSA-44, ours\n(encoded keys)", ML_DSA, "_unprepared"),
+    "ed25519": _baseline("Ed25519", ED25519),
 }
 
 # The paper prepares Lazy Falcon's key and not Falcon's. These show what that is worth.
@@ -88,7 +93,9 @@ BYTES = {
     "lazy-native": _whole("Lazy Falcon, native", LAZY, "online", "native"),
     "lazy-integer": _whole("Lazy Falcon, integer", LAZY, "online", "integer"),
     "oo": _whole("Online/offline Falcon", OO, "online", "integer"),
-    "ml-dsa": _whole("ML-DSA-44", ML_DSA, "sign"),
+    "ml-dsa-library": _whole("ML-DSA-44, cryptography", LIBRARY_ML_DSA, "sign"),
+    "ml-dsa": _whole("ML-DSA-44, ours", ML_DSA, "sign"),
+    "ml-dsa-online": _whole("ML-DSA-44, ours, from coupons", ML_DSA, "online"),
     "ed25519": _whole("Ed25519", ED25519, "sign"),
 }
 

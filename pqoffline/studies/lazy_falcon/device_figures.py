@@ -58,11 +58,17 @@ WHOLE_ROWS = [
         _ours("Lazy Falcon: online, FFT form", on.FFT_PHASES["online"]),
         _ours("Lazy Falcon: online, integer form", on.INTEGER_PHASES["online"]),
         _ours("Online/offline Falcon: online", on.OO_PHASES["online"]),
-        Row("ML-DSA-44: sign", ML_DSA, [], Step(ML_DSA, "sign", False)),
+        _ours(
+            "ML-DSA-44: sign, encoded key",
+            on.ML_DSA_STEPS["sign_unprepared"],
+            Step(ML_DSA, "sign", False),
+        ),
+        _ours("ML-DSA-44: online, from coupons", on.ML_DSA_STEPS["online"]),
     ],
     [
         _ours("Lazy Falcon: offline", on.INTEGER_PHASES["offline"]),
         _ours("Online/offline Falcon: offline", on.OO_PHASES["offline"]),
+        _ours("ML-DSA-44: offline, coupons", on.ML_DSA_STEPS["offline"]),
     ],
     [
         _ours(
@@ -71,7 +77,11 @@ WHOLE_ROWS = [
         _ours("Falcon: verify", on.FALCON_PHASES["verify"]),
         _ours("Lazy Falcon: verify", on.INTEGER_PHASES["verify"]),
         _ours("Online/offline Falcon: verify", on.OO_PHASES["verify"]),
-        Row("ML-DSA-44: verify", ML_DSA, [], Step(ML_DSA, "verify", False)),
+        _ours(
+            "ML-DSA-44: verify, encoded key",
+            on.ML_DSA_STEPS["verify_unprepared"],
+            Step(ML_DSA, "verify", False),
+        ),
     ],
 ]
 
@@ -91,28 +101,29 @@ def bytes_to_bytes(results: Results) -> PaperFigure:
     return _cycles(
         results,
         WHOLE_ROWS,
-        6.2,
+        7.0,
         "Cortex-M cycles from bytes to bytes",
-        "n = 512, 32-byte message; keys are prepared unless a row says encoded.",
+        "n = 512, 32-byte message; keys are prepared unless a row says encoded. Our ML-DSA "
+        "also recomputes the public key from an encoded private key.",
         "pqm4's FN-DSA-512 (in Falcon's rows) and ML-DSA-44, from encoded keys, run by the authors",
     )
 
 
 def ram(results: Results) -> PaperFigure:
     devices = device_runs(results)
-    groups = [[row for row in group if row.steps] for group in WHOLE_ROWS]
     figure = new_figure(
-        4.3,
+        5.2,
         "Cortex-M RAM from bytes to bytes",
         footnote(
             "The most seen, for n = 512 and a 32-byte message; 1 kB is 1,000 bytes. Data is the "
             "prepared key, tokens, workspace, input, output and the core's variables. The stack's "
-            "peak is found by painting it."
+            "peak is found by painting it. ML-DSA's offline and online rows hold its whole store "
+            "of coupons."
         ),
     )
-    panels = _panels(figure, devices, groups)
+    panels = _panels(figure, devices, WHOLE_ROWS)
     for axes, device in zip(panels, devices, strict=True):
-        for place, row in enumerate(row for group in groups for row in group):
+        for place, row in enumerate(row for group in WHOLE_ROWS for row in group):
             total, stack = (
                 max(device.record(row.steps[0], metric).samples) / 1e3
                 for metric in ("ram_bytes", "stack_bytes")
@@ -141,8 +152,6 @@ def _cycles(
         for device in devices
         if any(_quoted(device, row) for group in groups for row in group)
     ]
-    if not quoting:
-        groups = [[row for row in group if row.steps] for group in groups]
     rows = [row for group in groups for row in group]
     runs = len(devices[0].record(on.FFT_INNER).samples)
     doubles = "native" if devices[0].core == "m7" else "emulated"
@@ -203,13 +212,12 @@ def _quoted(device: DeviceRun, row: Row) -> float | None:
 
 def _draw_row(axes: Axes, device: DeviceRun, place: int, row: Row) -> None:
     quoted = _quoted(device, row)
-    shift = 0.21 if quoted and row.steps else 0
-    if row.steps:
-        mean = sum(device.mean(step) for step in row.steps)
-        low, high = (sum(f(device.record(step).samples) for step in row.steps) for f in (min, max))
-        axes.plot([low, high], [place - shift] * 2, color=COLOURS[row.scheme], linewidth=1)
-        axes.plot(mean, place - shift, "o", color=COLOURS[row.scheme], markersize=6)
-        _label(axes, high, place - shift, _short(mean), INK)
+    shift = 0.21 if quoted else 0
+    mean = sum(device.mean(step) for step in row.steps)
+    low, high = (sum(f(device.record(step).samples) for step in row.steps) for f in (min, max))
+    axes.plot([low, high], [place - shift] * 2, color=COLOURS[row.scheme], linewidth=1)
+    axes.plot(mean, place - shift, "o", color=COLOURS[row.scheme], markersize=6)
+    _label(axes, high, place - shift, _short(mean), INK)
     if quoted:
         axes.plot(quoted, place + shift, "D", color=GREY, markerfacecolor="white", markersize=4)
         _label(axes, quoted, place + shift, _short(quoted), GREY)

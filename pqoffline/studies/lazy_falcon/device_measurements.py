@@ -9,7 +9,13 @@ from pqoffline.measure.points import MESSAGE_BYTES, Point
 from pqoffline.measure.records import Record
 from pqoffline.schemes import scheme
 from pqoffline.studies.devices import OnDevice, assumed_power, device_runs
-from pqoffline.studies.lazy_falcon.devices import FFT_INNER, INNER, SIGNERS, UNPREPARED
+from pqoffline.studies.lazy_falcon.devices import (
+    FFT_INNER,
+    INNER,
+    ML_DSA_STEPS,
+    SIGNERS,
+    UNPREPARED,
+)
 from pqoffline.studies.results import Results
 
 
@@ -18,12 +24,12 @@ def device(parameters: OnDevice) -> list[Record]:
     from pqoffline.measure.device import DeviceTarget  # needs the extra
 
     board = load_board(parameters.target)
-    steps = [*INNER, *(step for each in (*SIGNERS.values(), UNPREPARED) for step in each.values())]
+    groups = (*SIGNERS.values(), UNPREPARED, ML_DSA_STEPS)
+    steps = [*INNER, *(step for each in groups for step in each.values())]
     if board.emulated and board.core == "m7":
         steps = [FFT_INNER]  # it counts instructions, which no figure can use
     points = [
-        Point(scheme(step.scheme, arithmetic=step.arithmetic(board.core)), step.operation)
-        for step in steps
+        Point(scheme(step.scheme, **step.options(board.core)), step.operation) for step in steps
     ]
     records = DeviceTarget(board, parameters.port or None).measure(points, parameters.runs)
     return [*records, *_modelled_energy(board, records)]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pqoffline.measure.records import Setting
-from pqoffline.studies.lazy_falcon.contenders import FALCON, LAZY, OO
+from pqoffline.studies.lazy_falcon.contenders import FALCON, LAZY, ML_DSA, OO
 
 # The authors' board for a core, and how it ran.
 PUBLISHED = {
@@ -14,7 +14,7 @@ PUBLISHED = {
 
 @dataclass(frozen=True)
 class Step:
-    """An operation of a scheme, either with doubles or with the integer round-off."""
+    """An operation of a scheme, with doubles or in integers alone."""
 
     scheme: str
     operation: str
@@ -24,7 +24,7 @@ class Step:
         return "integer" if not self.doubles else "native" if core == "m7" else "emulated"
 
     def options(self, core: str) -> dict[str, Setting]:
-        return {"arithmetic": self.arithmetic(core)}
+        return {} if self.scheme == ML_DSA else {"arithmetic": self.arithmetic(core)}
 
 
 # The paper's scope.
@@ -60,3 +60,7 @@ SIGNERS = {
 FALCON_PHASES, FFT_PHASES, INTEGER_PHASES, OO_PHASES = SIGNERS.values()
 # From an encoded key, as pqm4's counts are.
 UNPREPARED = {name: Step(FALCON, f"{name}_unprepared", True) for name in ("sign", "verify")}
+ML_DSA_STEPS = {
+    name: Step(ML_DSA, name, False)
+    for name in ("sign_unprepared", "verify_unprepared", "offline", "online")
+}

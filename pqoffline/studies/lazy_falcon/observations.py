@@ -1,6 +1,7 @@
 """Our value for each claim, and the run's finding in a sentence."""
 
 import math
+from dataclasses import replace
 from statistics import fmean, stdev
 
 from scipy.special import stdtrit
@@ -32,8 +33,8 @@ def observe(results: Results) -> dict[str, Observation | Incomparable]:
         "falcon-emulated": _against_falcon(results, "emulated"),
         "falcon-native": _against_falcon(results, "native"),
         "ed25519": _against_baseline(results, "ed25519", "lazy-native"),
-        "dilithium-emulated": _against_baseline(results, "ml-dsa", "lazy-emulated"),
-        "dilithium-native": _against_baseline(results, "ml-dsa", "lazy-native"),
+        "dilithium-emulated": _against_dilithium(results, "lazy-emulated"),
+        "dilithium-native": _against_dilithium(results, "lazy-native"),
         "falcon-size": _size_ratio(results),
         "oo-size": _largest_signature(results),
         "leakage": _excess_leakage(results),
@@ -92,6 +93,16 @@ def _against_baseline(results: Results, baseline: str, lazy: str) -> Observation
         f"whole {OO}, with integer round-off, is {speed_words(theirs, BYTES['oo'].total(results))}."
     )
     return _ratio(PAPER[baseline].total(results), PAPER[lazy].total(results), remark)
+
+
+def _against_dilithium(results: Results, lazy: str) -> Observation:
+    judged = _against_baseline(results, "ml-dsa-library", lazy)
+    ours = speed_words(PAPER["ml-dsa"].total(results), PAPER[lazy].total(results))
+    remark = (
+        f"{judged.remark} Those are against the library too. In the paper's scope, Lazy Falcon is "
+        f"{ours} than our own {ML_DSA} from encoded keys."
+    )
+    return replace(judged, remark=remark)
 
 
 def _signing_only(results: Results, slower: str, faster: str) -> Observation:

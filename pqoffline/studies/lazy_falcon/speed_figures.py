@@ -12,6 +12,7 @@ from pqoffline.studies.lazy_falcon.contenders import (
     ED25519,
     FALCON,
     LAZY,
+    LIBRARY_ML_DSA,
     ML_DSA,
     OO,
     PAPER,
@@ -37,7 +38,7 @@ from pqoffline.style import (
     plain_ticks,
 )
 
-COLOURS = {FALCON: ORANGE, LAZY: SKY, OO: BLUE, ML_DSA: GREEN, ED25519: GREY}
+COLOURS = {FALCON: ORANGE, LAZY: SKY, OO: BLUE, ML_DSA: GREEN, LIBRARY_ML_DSA: GREEN, ED25519: GREY}
 SPREAD = "Medians and quartiles over interleaved rounds; ratios are taken within a round."
 
 
@@ -48,15 +49,17 @@ def headline(results: Results) -> PaperFigure:
         f"{LAZY}\nonline, no certificate": BYTES["lazy-integer"],
         "Ed25519": baseline,
         FALCON: BYTES["falcon-native"],
-        "ML-DSA-44": BYTES["ml-dsa"],
+        "ML-DSA-44, ours\nonline, from coupons": BYTES["ml-dsa-online"],
+        "ML-DSA-44, ours": BYTES["ml-dsa"],
+        "ML-DSA-44,\ncryptography": BYTES["ml-dsa-library"],
     }
-    offline = _time(round_costs(offline_record(results, OO)))
+    offline, coupons = (_time(round_costs(offline_record(results, s))) for s in (OO, ML_DSA))
     figure = new_figure(
-        3.5,
+        4.4,
         f"Online post-quantum signing is {speed_words(baseline.sign(results), ours.sign(results))} "
         "than Ed25519",
         f"From Python, bytes to bytes, 32-byte message. Not shown: {offline} of offline work a "
-        f"message for {OO}.\n{_measured_on(results)} {SPREAD}",
+        f"message for {OO}, and {coupons} for ML-DSA's coupons.\n{_measured_on(results)} {SPREAD}",
     )
     panels = figure.subplots(1, 2, sharey=True, sharex=True)
     phases = {"Signing": Contender.sign, "Signing and verifying": Contender.total}
@@ -96,7 +99,7 @@ def headline(results: Results) -> PaperFigure:
 
 def paper_scope(results: Results) -> PaperFigure:
     figure = new_figure(
-        3.6,
+        3.9,
         "Signing and verifying in the paper's scope",
         "Falcon (from the raw basis) and Lazy Falcon (online, prepared): inner functions, n = 512. "
         f"Baselines: whole calls, 64-byte message.\n{_measured_on(results)} {SPREAD}",
@@ -129,7 +132,7 @@ def paper_scope(results: Results) -> PaperFigure:
 
 def bytes_to_bytes(results: Results) -> PaperFigure:
     figure = new_figure(
-        4.2,
+        4.8,
         "Signing and verifying from bytes to bytes",
         "From Python, n = 512, prepared keys, 32-byte message. Offline work is left out.\n"
         "Online/offline Falcon verifies its certificate and its short-term signature every time.\n"
@@ -144,7 +147,7 @@ def bytes_to_bytes(results: Results) -> PaperFigure:
 def offline_cost(results: Results) -> PaperFigure:
     keygen = offline_record(results, LAZY, "keygen")
     budget = setting(keygen, "budget")
-    online, tokens = ("online", BLUE, ""), ("offline: token", ORANGE, "")
+    online, tokens = ("online", BLUE, ""), ("offline: tokens", ORANGE, "")
     keys = (f"offline: key generation / {budget:g}", SKY, "")
     together = (f"offline: token + (key generation + certificate) / {budget:g}", SKY, "////")
     whole = ("signing with no offline phase", SILVER, "")
@@ -158,12 +161,17 @@ def offline_cost(results: Results) -> PaperFigure:
             (tokens, round_costs(offline_record(results, LAZY))),
             (keys, round_costs(keygen) / budget),
         ],
-        "ML-DSA-44": [(whole, BYTES["ml-dsa"].sign(results))],
+        "ML-DSA-44, ours,\nfrom coupons": [
+            (online, BYTES["ml-dsa-online"].sign(results)),
+            (tokens, round_costs(offline_record(results, ML_DSA))),
+        ],
+        "ML-DSA-44, ours": [(whole, BYTES["ml-dsa"].sign(results))],
+        "ML-DSA-44,\ncryptography": [(whole, BYTES["ml-dsa-library"].sign(results))],
         FALCON: [(whole, BYTES["falcon-native"].sign(results))],
         "Ed25519": [(whole, BYTES["ed25519"].sign(results))],
     }
     figure = new_figure(
-        3.4,
+        4.0,
         "The whole cost of a signature, offline work included",
         f"A Lazy Falcon key signs {budget:g} messages, so each pays for that share of a key "
         f"generation.\n{_measured_on(results)} {SPREAD}",
