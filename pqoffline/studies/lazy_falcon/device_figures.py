@@ -104,7 +104,8 @@ def bytes_to_bytes(results: Results) -> PaperFigure:
         7.0,
         "Cortex-M cycles from bytes to bytes",
         "n = 512, 32-byte message; keys are prepared unless a row says encoded. Our ML-DSA "
-        "also recomputes the public key from an encoded private key.",
+        "also recomputes the public key from an encoded private key, and has "
+        f"{on.ML_DSA_RUNS} times the runs, since its attempts vary.",
         "pqm4's FN-DSA-512 (in Falcon's rows) and ML-DSA-44, from encoded keys, run by the authors",
     )
 

@@ -1,6 +1,6 @@
 """The study's runs on emulated cores and boards, and the energy that is modelled from them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from pqoffline.device.boards import Board, load_board
 from pqoffline.device.energy.model import modelled_trace
@@ -12,9 +12,11 @@ from pqoffline.studies.devices import OnDevice, assumed_power, device_runs
 from pqoffline.studies.lazy_falcon.devices import (
     FFT_INNER,
     INNER,
+    ML_DSA_RUNS,
     ML_DSA_STEPS,
     SIGNERS,
     UNPREPARED,
+    Step,
 )
 from pqoffline.studies.results import Results
 
@@ -24,14 +26,17 @@ def device(parameters: OnDevice) -> list[Record]:
     from pqoffline.measure.device import DeviceTarget  # needs the extra
 
     board = load_board(parameters.target)
-    groups = (*SIGNERS.values(), UNPREPARED, ML_DSA_STEPS)
-    steps = [*INNER, *(step for each in groups for step in each.values())]
+    target = DeviceTarget(board, parameters.port or None)
+
+    def measure(steps: Iterable[Step], runs: int) -> list[Record]:
+        points = [Point(scheme(s.scheme, **s.options(board.core)), s.operation) for s in steps]
+        return target.measure(points, runs)
+
     if board.emulated and board.core == "m7":
-        steps = [FFT_INNER]  # it counts instructions, which no figure can use
-    points = [
-        Point(scheme(step.scheme, **step.options(board.core)), step.operation) for step in steps
-    ]
-    records = DeviceTarget(board, parameters.port or None).measure(points, parameters.runs)
+        return measure([FFT_INNER], parameters.runs)  # instructions, which no figure can use
+    steps = [*INNER, *(step for each in (*SIGNERS.values(), UNPREPARED) for step in each.values())]
+    records = measure(steps, parameters.runs)
+    records += measure(ML_DSA_STEPS.values(), ML_DSA_RUNS * parameters.runs)
     return [*records, *_modelled_energy(board, records)]
 
 

@@ -64,3 +64,4 @@ ML_DSA_STEPS = {
     name: Step(ML_DSA, name, False)
     for name in ("sign_unprepared", "verify_unprepared", "offline", "online")
 }
+ML_DSA_RUNS = 8  # times as many as the others have, because its number of attempts varies widely

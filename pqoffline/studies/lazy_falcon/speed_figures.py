@@ -58,7 +58,7 @@ def headline(results: Results) -> PaperFigure:
         4.4,
         f"Online post-quantum signing is {speed_words(baseline.sign(results), ours.sign(results))} "
         "than Ed25519",
-        f"From Python, bytes to bytes, 32-byte message. Not shown: {offline} of offline work a "
+        f"From Python, bytes to bytes, 32-byte message.\nNot shown: {offline} of offline work a "
         f"message for {OO}, and {coupons} for ML-DSA's coupons.\n{_measured_on(results)} {SPREAD}",
     )
     panels = figure.subplots(1, 2, sharey=True, sharex=True)
