@@ -191,7 +191,10 @@ int pqo_glp_attempt(uint8_t *signature, const pqo_glp_signer *signer, pqo_glp_fo
     commitment begun = {0};
     memcpy(begun.masks.input, coupon, MASK_KEY_BYTES);
     memcpy(begun.hash.lanes, coupon + MASK_KEY_BYTES, LANE_BYTES);
-    begun.hash.position = (format.compressed ? 2 * set.n : set.residue_bytes) % PQO_SHAKE256_RATE;
+    /* Where hashing w left off, by set and form. A table keeps division out of the M3's code. */
+    static const uint8_t positions[2][2] = {{1472 % PQO_SHAKE256_RATE, 1024 % PQO_SHAKE256_RATE},
+                                            {3072 % PQO_SHAKE256_RATE, 2048 % PQO_SHAKE256_RATE}};
+    begun.hash.position = positions[format.logn - 9][format.compressed];
     uint32_t any = 0;
     for (size_t i = 0; i < MASK_KEY_BYTES / 4; i++) {
         any |= begun.masks.input[i];
