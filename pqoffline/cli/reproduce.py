@@ -9,7 +9,9 @@ import typer
 def reproduce(
     studies: Annotated[
         list[str] | None,
-        typer.Argument(help="The studies to run. Without any, all of them.", metavar="[STUDY...]"),
+        typer.Argument(
+            help="The studies to run. Without any, all, or those in RESULTS.", metavar="[STUDY...]"
+        ),
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Take fewer samples.")] = False,
     out: Annotated[
@@ -22,7 +24,7 @@ def reproduce(
         str,
         typer.Option(
             help="The one device to run on beside the host: m3, m4, m7 or, with --port, a board's "
-            "name or file. With host, all the emulated cores run.",
+            "name or file. With host, each study's own emulated cores run.",
             metavar="T",
         ),
     ] = "host",
@@ -46,18 +48,24 @@ def reproduce(
     from pqoffline.measure.targets import check_target
     from pqoffline.studies import report, reproduction
 
-    names = list(dict.fromkeys(studies or reproduction.STUDIES))
-    chosen = [reproduction.find_study(name) for name in names]
+    names = [reproduction.find_study(x).name for x in studies or reproduction.studies_in(stored)]
     check_target(target)
     sources = [] if stored is None else [reproduction.results_path(name, stored) for name in names]
-    report.check_folder(out, chosen, sources)
-    done = [
-        reproduction.reproduce(name, quick=quick, target=target, port=port, results=stored)
-        for name in names
-    ]
-    page = report.write_report(out, done, sources)
-    for each in done:
-        print_claims(each.summary, each.verdicts)
-        for caveat in each.caveats:
+    report.check_folder(out, sources)
+    done = reproduction.reproduce(names, quick=quick, target=target, port=port, results=stored)
+    # With nothing to show, an earlier report is worth more than a new one.
+    if len(done.failures) < len(done):
+        page = report.write_report(out, list(done.values()), sources)
+        for name, each in done.items():
+            print(f"{name}\n")
+            print_claims(each.summary, each.verdicts)
+            print()
+        for caveat in dict.fromkeys(text for each in done.values() for text in each.caveats):
             typer.echo(caveat, err=True)
-    print(f"Report: {page}")
+        print(f"Report: {page}")
+    if done.failures:
+        first, *others = done.failures
+        for name in others:
+            if done[name].summary != done[first].summary:
+                typer.echo(f"{name}: {done[name].summary}", err=True)
+        raise done.failures[first]  # which gives the exit status

@@ -1,7 +1,7 @@
 """A paper's claims, and the rules that turn a run into verdicts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pqoffline.measure.records import Basis
@@ -87,12 +87,21 @@ def decide(test: str, published: float, ours: float, tolerance: float) -> tuple[
 
 
 def judge(study: str, observations: Mapping[str, Observation | Incomparable]) -> list[Claim]:
-    """Every claim in the study's claims.toml, with its verdict."""
+    """Every claim in the study's claims.toml, with its verdict. [defaults] fills each in."""
     data = read_toml(study, "claims.toml")
+    entries = [data.get("defaults", {}) | entry for entry in data["claims"]]
     return [
         _judge_one(study, entry, data["sources"][entry["source"]], observations.get(entry["id"]))
-        for entry in data["claims"]
+        for entry in entries
     ]
+
+
+def not_run(study: str, reason: str) -> list[Claim]:
+    """Every claim of a study that gave no results."""
+    unseen = {
+        entry["id"]: Incomparable(reason) for entry in read_toml(study, "claims.toml")["claims"]
+    }
+    return [replace(claim, verdict="not run") for claim in judge(study, unseen)]
 
 
 def _judge_one(

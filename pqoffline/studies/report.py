@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,20 +10,19 @@ from pqoffline.errors import InvalidOption
 from pqoffline.measure.progress import show_progress
 from pqoffline.measure.records import to_jsonl
 from pqoffline.studies.page import SIGNATURE, render_page
+from pqoffline.studies.reproduction import STUDIES
 from pqoffline.studies.study import Reproduction, Study
 
 PAGE, CLAIMS, RESULTS, FIGURES = "index.html", "claims.json", "results.jsonl", "figures"
 
 
-def check_folder(folder: Path, studies: Iterable[Study], sources: Sequence[Path]) -> None:
+def check_folder(folder: Path, sources: Sequence[Path]) -> None:
     """Make sure that a report can go there, before any time is spent on it.
 
     A report replaces an earlier report's files and nothing else. `sources` are being redrawn.
     """
     names = [PAGE, CLAIMS] if _is_source(folder / RESULTS, sources) else [PAGE, CLAIMS, RESULTS]
-    for study in studies:
-        for name in study.drawings:
-            names += [_figure_file(study, name, suffix) for suffix in ("png", "pdf")]
+    names += [name for study in STUDIES.values() for name in _figure_files(study)]
     is_report = (folder / PAGE).is_file() and SIGNATURE in (folder / PAGE).read_bytes()
     taken = [name for name in names if (folder / name).exists()]
     if taken and not is_report:
@@ -57,15 +56,19 @@ def write_report(
     # The page goes first: it marks the folder as a report's, even if the rest is interrupted.
     for name, content in {PAGE: render_page(reproductions, pngs).encode(), **files}.items():
         (folder / name).write_bytes(content)
-    for each in reproductions:  # an earlier report's figure must not pass for one of this run
-        for name in each.study.drawings.keys() - each.drawings.keys():
-            for suffix in ("png", "pdf"):
-                (folder / _figure_file(each.study, name, suffix)).unlink(missing_ok=True)
+    for study in STUDIES.values():  # an earlier report's figure must not pass for one of this run
+        for name in _figure_files(study):
+            if name not in files:
+                (folder / name).unlink(missing_ok=True)
     return folder / PAGE
 
 
 def _figure_file(study: Study, name: str, suffix: str) -> str:
     return f"{FIGURES}/{study.name}-{name}.{suffix}"
+
+
+def _figure_files(study: Study) -> list[str]:
+    return [_figure_file(study, name, x) for name in study.drawings for x in ("png", "pdf")]
 
 
 def _is_source(path: Path, sources: Sequence[Path]) -> bool:

@@ -69,7 +69,7 @@ class Results:
 
     @property
     def quick(self) -> bool:
-        return self.records[0].provenance.get("quick") is True
+        return any(record.provenance.get("quick") is True for record in self.records)
 
     @property
     def caveats(self) -> list[str]:
@@ -79,8 +79,10 @@ class Results:
 
     @property
     def machine(self) -> dict[str, object]:
-        """The provenance of the run's timings."""
-        return dict(self.some(basis="measured", metric="time_ns")[0].provenance)
+        """The provenance of the run's host timings, or else of whatever else the host made."""
+        timed = self.select(basis="measured", metric="time_ns")
+        made = [r for r in (*timed, *self.records) if r.basis != "quoted"]
+        return next((dict(r.provenance) for r in made if "board" not in r.provenance), {})
 
     @property
     def devices(self) -> dict[str, dict[str, object]]:

@@ -1,17 +1,22 @@
 """What a study provides, and what running one gives."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from pqoffline.errors import Error
 from pqoffline.measure.records import Record
-from pqoffline.studies.claims import Claim, Incomparable, Observation, judge
+from pqoffline.studies.claims import Claim, Incomparable, Observation, judge, not_run
 from pqoffline.studies.results import Results
 from pqoffline.style import PaperFigure, paper_style
 
 if TYPE_CHECKING:
     import pandas as pd  # slow to import, and a report does without it
+
+
+class MissingTool(Error):
+    """Raised by a study that can measure nothing here. It is no failure, and names the cure."""
 
 
 @dataclass(frozen=True)
@@ -39,10 +44,21 @@ class Study:
 class Reproduction:
     """A study's results, with the verdicts and figures that follow from them."""
 
-    def __init__(self, study: Study, run: Results) -> None:
+    def __init__(self, study: Study, run: Results | Exception) -> None:
+        """`run` is the results, or what kept the study from giving any."""
         self.study = study
+        self.failure: Exception | None = None
+        self.drawings: dict[str, Drawing] = {}
+        if isinstance(run, Exception):
+            cause = str(run) if isinstance(run, Error) else f"{type(run).__name__}: {run}"
+            self.failure = None if isinstance(run, MissingTool) else run
+            self.run = Results([])
+            self.summary = f"The study {'failed' if self.failure else 'did not run'}: {cause}"
+            self.verdicts: list[Claim] = not_run(study.name, self.summary)
+            self.caveats: list[str] = []
+            return
         self.run = run
-        self.verdicts: list[Claim] = judge(study.name, study.observe(run))
+        self.verdicts = judge(study.name, study.observe(run))
         self.summary = study.summarise(run)
         self.caveats = [*run.caveats, *study.omissions(run)]
         self.drawings = {name: each for name, each in study.drawings.items() if each.possible(run)}
@@ -72,3 +88,47 @@ class Reproduction:
             f"<{self.study.name}: {len(self.run.records)} results, {len(self.verdicts)} claims, "
             f"figures {', '.join(self.drawings)}>"
         )
+
+
+class Reproductions(Mapping[str, Reproduction]):
+    """Several studies, by name, with their results, claims and figures together."""
+
+    def __init__(self, each: Sequence[Reproduction]) -> None:
+        self._each = {one.study.name: one for one in each}
+
+    def __getitem__(self, name: str) -> Reproduction:
+        return self._each[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._each)
+
+    def __len__(self) -> int:
+        return len(self._each)
+
+    @property
+    def failures(self) -> dict[str, Exception]:
+        return {name: one.failure for name, one in self.items() if one.failure}
+
+    @cached_property
+    def results(self) -> "pd.DataFrame":
+        from pqoffline.measure.frames import to_frame
+
+        return to_frame([record for one in self.values() for record in one.run.records])
+
+    @cached_property
+    def claims(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame([asdict(claim) for one in self.values() for claim in one.verdicts])
+
+    @property
+    def figures(self) -> dict[str, PaperFigure]:
+        """Named as their files are, as in "precomputation-yield"."""
+        return {
+            f"{study}-{name}": figure
+            for study, one in self.items()
+            for name, figure in one.figures.items()
+        }
+
+    def __repr__(self) -> str:
+        return "\n".join(map(repr, self.values()))

@@ -16,7 +16,7 @@ from pqoffline.style import PaperFigure
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report") / "new" / "folder"
-    assert main(["reproduce", "--quick", "--out", str(folder)]) == 0
+    assert main(["reproduce", "lazy-falcon", "--quick", "--out", str(folder)]) == 0
     return folder
 
 

@@ -16,11 +16,14 @@ ENTRY_POINTS = "pqoffline.experiments"
 
 # Dotted names, because this layer may not import the studies.
 _EXPERIMENTS = {
+    "harvesting": "pqoffline.analysis.harvesting.experiment:harvesting",
     "lazy-falcon.blinding": "pqoffline.studies.lazy_falcon.measurements:blinding",
     "lazy-falcon.device": "pqoffline.studies.lazy_falcon.device_measurements:device",
     "lazy-falcon.forgery": "pqoffline.studies.lazy_falcon.measurements:forgery",
     "lazy-falcon.leakage": "pqoffline.studies.lazy_falcon.measurements:leakage",
     "lazy-falcon.quoted": "pqoffline.studies.lazy_falcon.measurements:quoted",
+    "precomputation.device": "pqoffline.studies.precomputation.measurements:device",
+    "precomputation.node": "pqoffline.studies.precomputation.measurements:node",
 }
 
 

@@ -1,0 +1,115 @@
+"""The simulator as an experiment of a sweep."""
+
+from dataclasses import asdict, fields
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import NonNegativeInt, PositiveFloat, create_model, model_validator
+
+from pqoffline.analysis.harvesting import Costs, Harvest, Node, Requests, simulate
+from pqoffline.analysis.harvesting.limits import DAY_SECONDS, MAX_STEPS, check
+from pqoffline.measure.provenance import host_provenance
+from pqoffline.measure.records import Record, Setting
+from pqoffline.measure.sweeps import Parameters
+from pqoffline.schemes import registry
+
+_NODE_FIELDS: dict[str, Any] = {field.name: (float, field.default) for field in fields(Node)}
+_NodeParameters = create_model("NodeParameters", __base__=Parameters, **_NODE_FIELDS)
+
+
+class Harvesting(_NodeParameters):  # type: ignore[misc, valid-type]
+    """Each field of a Node is a parameter too."""
+
+    costs: str  # a results file or folder
+    scheme: str
+    target: str | None = None
+    watts: PositiveFloat | None = None
+    offline: tuple[str, ...] = ("offline",)
+    monolithic: tuple[str, ...] | None = None
+    harvest: str = "daylight"  # or "constant", or a CSV file
+    harvest_watts: float = 100e-6
+    cloud: float = 0
+    requests: Literal["periodic", "poisson", "burst"] = "periodic"
+    per_day: PositiveFloat = 24
+    days: PositiveFloat = 7
+    charge: float = 1
+    stocked: float = 0
+    wait: bool = False
+    step_seconds: PositiveFloat = 60
+    seed: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        check("the number of steps", self.days * DAY_SECONDS / self.step_seconds, 0, MAX_STEPS)
+        simulate(**{**self.arguments(), "days": 1e-6})  # one step, for the sake of its checks
+        return self
+
+    def arguments(self) -> dict[str, Any]:
+        """Those of `simulate`."""
+        costs = Costs.from_records(
+            self.costs,
+            self.scheme,
+            **self.model_dump(include={"target", "watts", "offline", "monolithic"}),
+        )
+        return {
+            "node": Node(**self.model_dump(include=set(_NODE_FIELDS))),
+            "costs": costs,
+            "harvest": self._harvest(),
+            "requests": self._requests(),
+            **self.model_dump(
+                include={"days", "charge", "stocked", "wait", "step_seconds", "seed"}
+            ),
+        }
+
+    def tools(self) -> dict[str, Setting]:
+        """A sweep must not resume on other costs or another profile."""
+        given = self.arguments()
+        digests: dict[str, Setting] = {"costs": sha256(repr(given["costs"]).encode()).hexdigest()}
+        if self.harvest not in ("daylight", "constant"):
+            digests["profile"] = sha256(Path(self.harvest).expanduser().read_bytes()).hexdigest()
+        return digests
+
+    def _harvest(self) -> Harvest:
+        if self.harvest == "daylight":
+            return Harvest.daylight(self.harvest_watts, self.cloud, self.seed)
+        if self.harvest == "constant":
+            return Harvest.constant(self.harvest_watts)
+        return Harvest.from_csv(self.harvest)
+
+    def _requests(self) -> Requests:
+        if self.requests == "poisson":
+            return Requests.poisson(self.per_day, self.days, self.seed)
+        if self.requests == "burst":
+            return Requests.burst(round(self.per_day * self.days))
+        return Requests.periodic(self.per_day, self.days)
+
+
+def harvesting(parameters: Harvesting) -> list[Record]:
+    """The requests' fates, their latency's percentiles, and where the energy went."""
+    outcome, scheme = simulate(**parameters.arguments()), registry.scheme(parameters.scheme)
+    values = {(x, "requests"): getattr(outcome, x) for x in ("served", "dropped", "waiting")}
+    values |= {(name, "energy_joules"): joules for name, joules in asdict(outcome.joules).items()}
+    if outcome.served:
+        values |= {
+            (f"latency_p{rank}", "time_ns"): float(np.nanpercentile(outcome.latency_seconds, rank))
+            * 1e9
+            for rank in (50, 99)
+        }
+    provenance = host_provenance()
+    return [
+        Record.of(
+            [value],
+            scheme=scheme.name,
+            options=dict(scheme.options),
+            parameters={},
+            implementation=scheme.implementation,
+            target=parameters.target or "node",
+            operation=operation,
+            metric=metric,
+            basis="modelled",
+            provenance=provenance,
+        )
+        for (operation, metric), value in values.items()
+    ]

@@ -1,0 +1,196 @@
+"""The figures about one request: its latency and its energy."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from pqoffline.measure.units import TIMES, significant
+from pqoffline.studies.captions import footnote
+from pqoffline.studies.precomputation.observations import published
+from pqoffline.studies.precomputation.setting import GLP, LABELS, W4, W8, Setting, Signer
+from pqoffline.studies.results import Results
+from pqoffline.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    SKY,
+    VERMILION,
+    PaperFigure,
+    label_rows,
+    new_figure,
+    plain_ticks,
+)
+
+COLOURS = dict(zip(LABELS, (BLUE, SKY, VERMILION, ORANGE, GREEN), strict=True))
+MARKERS = dict(zip(LABELS, "os^vD", strict=True))
+MODES = {"monolithic": GREY, "partitioned": BLUE}
+
+
+def mark_published(axes: Axes, claim: str, colour: str = GREY) -> None:
+    value = published(claim)
+    axes.axhline(value, color=colour, linestyle=":", linewidth=1)
+    axes.annotate(
+        f"published: {value:g}{TIMES}",
+        (0, value),
+        (3, 2),
+        ("axes fraction", "data"),
+        "offset points",
+        color=colour,
+        fontsize=7.5,
+    )
+
+
+def latency_and_energy(results: Results) -> PaperFigure:
+    setting = Setting(results)
+    signers, node = setting.named(*LABELS), setting.node
+    figure = new_figure(
+        4.2,
+        "Latency and energy of a request",
+        footnote(
+            "Means for a 32-byte message. Monolithic Winternitz includes key generation;",
+            "monolithic GLP and ML-DSA are their offline and online work together. Latency leaves",
+            "out the radio and the coupon store.",
+            setting.device.conditions,
+            setting.energy_conditions,
+        ),
+    )
+    latency, energy = figure.subplots(1, 2, sharey=True)
+    for row, signer in enumerate(signers.values()):
+        costs = signer.costs
+        for partitioned, colour in zip((False, True), MODES.values(), strict=True):
+            place = row + (0.19 if partitioned else -0.19)
+            time = costs.signing(partitioned).seconds * 1e3
+            total = costs.request_joules(node, partitioned) * 1e3
+            radio = costs.signature_bytes * node.radio_joules_per_byte * 1e3
+            energy.barh(place, total - radio, 0.34, color=colour)
+            ends = [
+                (latency, latency.barh(place, time, 0.34, color=colour), time, signer.latency_gain),
+                (
+                    energy,
+                    energy.barh(place, radio, 0.34, total - radio, color=ORANGE),
+                    total,
+                    signer.energy_gain(node),
+                ),
+            ]
+            for axes, bar, value, gain in ends:
+                text = significant(value) + f"  (gain {significant(gain)}{TIMES})" * partitioned
+                axes.bar_label(bar, [text], padding=3, fontsize=8)
+    label_rows(
+        latency,
+        [
+            f"{LABELS[name]}\n{x.costs.stored_bytes / 1e3:.1f} kB a signature"
+            for name, x in signers.items()
+        ],
+    )
+    latency.set_xlabel("Latency (ms)")
+    energy.set_xlabel("Energy (mJ)")
+    energy.tick_params(axis="y", length=0)
+    for axes in (latency, energy):
+        axes.set_xlim(0, axes.get_xlim()[1] * 1.2)
+    handles = [Patch(color=x, label=name) for name, x in (MODES | {"radio": ORANGE}).items()]
+    figure.legend(handles=handles, loc="upper right", ncols=3, columnspacing=1, handlelength=1)
+    return figure
+
+
+def storage(results: Results) -> PaperFigure:
+    setting = Setting(results)
+    missing = "; ".join(f"{x} ({(x.token_bytes or 0) / 1e3:.0f} kB)" for x in setting.too_large)
+    figure = new_figure(
+        4.3,
+        "Gain against coupon storage",
+        footnote(
+            "Each Winternitz point is a spacing of checkpoints. Solid lines are against key "
+            "generation and signing, and dashed ones against signing alone.",
+            *[f"Not run, as the firmware does not fit the device: {missing}."] * bool(missing),
+            setting.device.conditions,
+            setting.energy_conditions,
+        ),
+    )
+    latency, energy = figure.subplots(1, 2, sharex=True)
+
+    def draw(signers: list[Signer], name: str, line: str, label: str | None) -> None:
+        sizes = [each.costs.stored_bytes / 1e3 for each in signers]
+        look = {"color": COLOURS[name], "linestyle": line, "marker": MARKERS[name] if label else ""}
+        latency.plot(sizes, [x.latency_gain for x in signers], label=label)[0].set(**look)
+        energy.plot(sizes, [x.energy_gain(setting.node) for x in signers])[0].set(**look)
+
+    for name, w in ((W8, 8), (W4, 4)):
+        chains = setting.chains(w)
+        draw(chains, name, "-", LABELS[name])
+        draw(
+            [setting.with_baseline(x.scheme, key_generation=False) for x in chains],
+            name,
+            "--",
+            None,
+        )
+    for name, signer in setting.named(*LABELS).items():
+        if name not in (W8, W4):
+            draw([signer], name, "", LABELS[name])
+    for axes, claim in ((latency, "latency"), (energy, "energy")):
+        axes.set(xscale="log", xlabel="Coupons of one signature (kB)", title=f"Gain in {claim}")
+        axes.set_xticks([2, 5, 10, 20, 50])
+        plain_ticks(axes.xaxis)
+        axes.grid()
+        mark_published(axes, claim)
+    latency.set_yscale("log")
+    energy.set_ylim(0, energy.get_ylim()[1] * 1.08)
+    for axes in (latency, energy):
+        plain_ticks(axes.yaxis, TIMES)
+    energy.legend(*latency.get_legend_handles_labels(), loc="center left", bbox_to_anchor=(1, 0.5))
+    return figure
+
+
+def glp_latency(results: Results) -> PaperFigure:
+    setting = Setting(results)
+    costs = setting.named(GLP)[GLP].costs
+    seen = np.sort(
+        results.one(
+            target=setting.device.name, scheme=GLP, operation="sign", metric="cycles"
+        ).samples
+    )
+    figure = new_figure(
+        3.8,
+        "GLP-I (historical): percentiles of latency",
+        footnote(
+            f"Lines are modelled: a geometric number of attempts with mean {costs.attempts:g}, at",
+            "the firmware's cycles for each. A node that runs out of coupons goes on without them.",
+            f"Dots are {len(seen)} whole monolithic signatures on the device, which the lines do",
+            "not use.",
+            setting.device.conditions,
+        ),
+    )
+    axes = figure.subplots()
+    odds = np.geomspace(1.001, 10_000, 600)  # one signature in so many is slower
+    attempts = np.ceil(np.log(odds) / -np.log1p(-1 / costs.attempts))
+    for held, colour, line in (
+        (0, GREY, "-"),
+        (8, VERMILION, "--"),
+        (32, ORANGE, "-."),
+        (96, BLUE, "-"),
+    ):
+        spent = np.minimum(attempts, held)
+        seconds = costs.once.seconds + spent * costs.attempt(True).seconds
+        seconds += (attempts - spent) * costs.attempt(False).seconds
+        label = (
+            f"{held} coupons ({held * costs.coupon_bytes / 1e3:.0f} kB)" if held else "monolithic"
+        )
+        axes.plot(odds, seconds * 1e3, line, color=colour, label=label)
+    ranks = np.arange(1, len(seen) + 1) / (len(seen) + 1)
+    axes.plot(
+        1 / (1 - ranks),
+        seen / setting.device.clock_hz * 1e3,
+        ".",
+        color=INK,
+        markersize=3,
+        label="monolithic, sampled",
+    )
+    axes.set(
+        xscale="log", xlabel="Percentile", ylabel="Latency (ms)", xlim=(1, 10_000), ylim=(0, None)
+    )
+    axes.set_xticks([2, 10, 100, 1000, 10_000], ["50", "90", "99", "99.9", "99.99"])
+    axes.minorticks_off()
+    axes.grid()
+    axes.legend()
+    return figure

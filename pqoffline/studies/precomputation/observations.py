@@ -1,0 +1,184 @@
+"""Our value for each claim, with the conditions under which the published one would arise."""
+
+import math
+from bisect import bisect_left
+from dataclasses import replace
+
+from pqoffline.measure.records import Basis
+from pqoffline.measure.units import TIMES, format_joules, format_value
+from pqoffline.studies.claims import Incomparable, Observation
+from pqoffline.studies.data import read_toml
+from pqoffline.studies.devices import has_cycles
+from pqoffline.studies.precomputation.measurements import NAME
+from pqoffline.studies.precomputation.setting import GLP, W4, W8, Setting, Signer
+from pqoffline.studies.results import Results
+
+LOW_CHARGE = 0.1
+TIE = 0.1  # the cycle model's error is of this order
+MOST_SIGNATURES = 2000  # the largest store that is tried
+
+
+def published(claim: str) -> float:
+    claims = read_toml(NAME, "claims.toml")["claims"]
+    return float(next(entry["published"] for entry in claims if entry["id"] == claim))
+
+
+def observe(results: Results) -> dict[str, Observation | Incomparable]:
+    if not has_cycles(results):
+        return {}
+    setting, found = Setting(results), dict[str, Observation | Incomparable]()
+    w8, w4, glp = (setting.find(name) for name in (W8, W4, GLP))
+    if w8:
+        found["latency"], found["energy"] = _latency(setting, w8), _energy(setting, w8)
+        found["yield-winternitz"] = _yield(setting, w8, published("yield-winternitz"))
+        found["yield-low-charge"] = _low_charge(setting, w8)
+    if glp:
+        found["yield-glp"] = _yield(setting, glp, published("yield-glp"))
+    if w8 and w4 and glp:
+        for mode, partitioned in (("monolithic", False), ("partitioned", True)):
+            found |= _against_glp(setting, [w8, w4], glp, mode, partitioned)
+    if w8 and w4:
+        found |= _digit_sizes(setting, w8, w4)
+    return found
+
+
+def summarise(results: Results) -> str:
+    if not has_cycles(results) or not (w8 := (setting := Setting(results)).find(W8)):
+        return "This run has no cycle counts of Winternitz at w = 8, on which the claims rest."
+    return (
+        f"On a Cortex-{setting.device.core.upper()}, a coupon of {_kilobytes(w8)} cuts "
+        f"Winternitz's latency {w8.latency_gain:.0f}{TIMES} ({setting.device.basis}). In a node "
+        f"with assumed constants, it cuts a request's energy "
+        f"{_times(w8.energy_gain(setting.node))}."
+    )
+
+
+def omissions(results: Results) -> list[str]:
+    if has_cycles(results):
+        return []
+    return [
+        "The precomputation study counted no Cortex-M cycles, so it has no figures. Install the "
+        "device extra, as in pip install 'pqoffline[device]', and measure on m4, m3 or a board."
+    ]
+
+
+def _latency(setting: Setting, signer: Signer) -> Observation:
+    others = ", ".join(f"{_times(x.latency_gain)} with {_kilobytes(x)}" for x in setting.chains(8))
+    sending = signer.costs.signature_bytes * setting.node.radio_seconds_per_byte
+    before, after = (signer.costs.signing(x).seconds + sending for x in (False, True))
+    remark = (
+        f"Ours has w = 8 and a coupon of {_kilobytes(signer)}, against key generation and signing. "
+        f"Storage sets the ratio: {others}. Against signing alone it is "
+        f"{_times(setting.with_baseline(signer.scheme, key_generation=False).latency_gain)}, and "
+        f"with transmission {_times(before / after)}. {setting.device.conditions}"
+    )
+    return Observation(signer.latency_gain, setting.device.basis, remark=remark)
+
+
+def _energy(setting: Setting, signer: Signer) -> Observation:
+    goal, silent = published("energy"), replace(setting.node, radio_joules_per_byte=0)
+    before, after = (signer.costs.request_joules(silent, x) for x in (False, True))
+    radio = (before - goal * after) / (goal - 1) / signer.costs.signature_bytes
+    condition = (
+        f"{goal:g}{TIMES} arises if sending a byte costs {format_joules(radio)}."
+        if radio > 0
+        else f"Even a free radio does not give {goal:g}{TIMES}."
+    )
+    remark = (
+        f"{setting.energy_conditions} {condition} With no radio it is {_times(before / after)}."
+    )
+    return Observation(signer.energy_gain(setting.node), "modelled", remark=remark)
+
+
+def _yield(setting: Setting, signer: Signer, goal: float) -> Observation | Incomparable:
+    monolithic, partitioned = signer.yields(setting.node)
+    if not monolithic:
+        return Incomparable("Missing: a charge that pays for one signature. Raise farads.")
+    size = bisect_left(
+        range(MOST_SIGNATURES + 1),
+        goal,
+        key=lambda held: signer.yield_gain(replace(setting.node, stored_signatures=held)),
+    )
+    condition = (
+        f"{goal:g}{TIMES} arises with coupons for {size} signatures "
+        f"({size * signer.costs.stored_bytes / 1e6:.2g} MB)."
+        if size <= MOST_SIGNATURES
+        else f"No store of up to {MOST_SIGNATURES:,} signatures gives {goal:g}{TIMES}."
+    )
+    remark = (
+        f"A full charge gives {partitioned:.3g} signatures against {monolithic:.3g}, with no "
+        f"harvest. {setting.store_conditions} {condition} The limit is the gain in a request's "
+        f"energy, {_times(signer.energy_gain(setting.node))}."
+    )
+    return Observation(partitioned / monolithic, "modelled", remark=remark)
+
+
+def _low_charge(setting: Setting, signer: Signer) -> Observation | Incomparable:
+    node = setting.node
+    least, most = (signer.costs.request_joules(node, x) / node.usable_joules for x in (True, False))
+    low, full = signer.yield_gain(node, LOW_CHARGE), signer.yield_gain(node)
+    if math.isnan(low):
+        return Incomparable(
+            f"Missing: a monolithic signature at {LOW_CHARGE:.0%} charge. Raise farads."
+        )
+    remark = (
+        f"Ours is Winternitz's gain at {LOW_CHARGE:.0%} charge, {_times(low)}, over that at full "
+        f"charge. From {least:.1%} to {most:.1%}, only the partitioned node signs at all."
+    )
+    return Observation(low / full, "modelled", remark=remark)
+
+
+def _against_glp(
+    setting: Setting, chains: list[Signer], glp: Signer, mode: str, partitioned: bool
+) -> dict[str, Observation]:
+    """GLP beats Winternitz only if it beats both digit sizes."""
+    costs = [each.costs for each in (glp, *chains)]
+    seconds = [each.signing(partitioned).seconds for each in costs]
+    joules = [each.request_joules(setting.node, partitioned) for each in costs]
+    listing = "GLP-I takes {} on average; Winternitz takes {} at w = 8 and {} at w = 4."
+
+    def compare(values: list[float], texts: list[str], basis: Basis) -> Observation:
+        ratio = min(values[1:]) / values[0]
+        tie = " That is nearly a tie, which another run may turn." * (abs(ratio - 1) < TIE)
+        return Observation(ratio, basis, remark=listing.format(*texts) + tie)
+
+    times = [format_value(each * 1e9, "time_ns") for each in seconds]
+    return {
+        f"glp-latency-{mode}": compare(seconds, times, setting.device.basis),
+        f"glp-energy-{mode}": compare(joules, [format_joules(x) for x in joules], "modelled"),
+    }
+
+
+def _digit_sizes(setting: Setting, w8: Signer, w4: Signer) -> dict[str, Observation]:
+    silent = replace(setting.node, radio_joules_per_byte=0)
+    saved = w4.costs.signature_bytes - w8.costs.signature_bytes
+    extra = [
+        w8.costs.request_joules(silent, x) - w4.costs.request_joules(silent, x)
+        for x in (True, False)
+    ]
+    even = [format_joules(max(joules, 0) / saved) for joules in extra]
+    joules = [each.costs.request_joules(setting.node, True) for each in (w4, w8)]
+    latency = [w8.costs.signing(x).seconds / w4.costs.signing(x).seconds for x in (True, False)]
+    stored = f"Partitioned, with coupons of {_kilobytes(w8)} and {_kilobytes(w4)}."
+    return {
+        "w8-energy": Observation(
+            joules[0] / joules[1],
+            "modelled",
+            remark=f"{stored} w = 8 sends {saved:,} fewer bytes, and wins if a byte costs over "
+            f"{even[0]}; in a monolithic node, over {even[1]}. We assume "
+            f"{format_joules(setting.node.radio_joules_per_byte)}.",
+        ),
+        "w4-latency": Observation(
+            latency[0],
+            setting.device.basis,
+            remark=f"{stored} Monolithic, it is {_times(latency[1])}. Transmission is left out.",
+        ),
+    }
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:.3g}{TIMES}"
+
+
+def _kilobytes(signer: Signer) -> str:
+    return f"{signer.costs.stored_bytes / 1e3:.1f} kB"

@@ -1,0 +1,123 @@
+"""A run's signers on their device, in the node that was assumed."""
+
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from pydantic import ValidationError
+
+from pqoffline.analysis.harvesting import Costs, Node, dark_yield
+from pqoffline.measure.records import InvalidResults, Record, one_problem
+from pqoffline.measure.units import format_joules
+from pqoffline.schemes import Scheme, registry
+from pqoffline.studies.devices import device_runs
+from pqoffline.studies.precomputation.measurements import Assumed
+from pqoffline.studies.results import Results
+
+# Each Winternitz has the closest checkpoints that fit in 36 kB, so the two store alike.
+W8, W4, GLP = "winternitz:w=8,spacing=8", "winternitz:w=4,spacing=1", "glp-1"
+LABELS = {
+    W8: "Winternitz, w = 8",
+    W4: "Winternitz, w = 4",
+    GLP: "GLP-I (historical)",
+    "glp-2": "GLP-II (historical)",
+    "ml-dsa-44": "ML-DSA-44",
+}
+SEEDS = 20  # a yield with random attempts is the mean of this many
+
+
+@dataclass(frozen=True)
+class Signer:
+    scheme: Scheme
+    costs: Costs
+
+    @property
+    def latency_gain(self) -> float:
+        return self.costs.signing(False).seconds / self.costs.signing(True).seconds
+
+    def energy_gain(self, node: Node) -> float:
+        return self.costs.request_joules(node, False) / self.costs.request_joules(node, True)
+
+    def yields(self, node: Node, charge: float = 1.0) -> tuple[float, float]:
+        """Monolithic and partitioned."""
+        seeds = range(SEEDS if self.costs.attempts > 1 else 1)
+        monolithic, partitioned = (
+            fmean(dark_yield(each, self.costs, charge, seed) for seed in seeds)
+            for each in (replace(node, stored_signatures=0), node)
+        )
+        return monolithic, partitioned
+
+    def yield_gain(self, node: Node, charge: float = 1.0) -> float:
+        """NaN where the monolithic node signs nothing."""
+        monolithic, partitioned = self.yields(node, charge)
+        return partitioned / monolithic if monolithic else float("nan")
+
+
+class Setting:
+    """With several devices in a run, it is the last."""
+
+    def __init__(self, results: Results) -> None:
+        self.device = device_runs(results)[-1]
+        self.records = results.select(target=self.device.name)
+        try:
+            self.assumed = Assumed.model_validate(results.one(scheme="node").parameters)
+        except ValidationError as error:
+            raise InvalidResults(
+                f"the assumed node is damaged ({one_problem(error)}): measure again"
+            ) from error
+        self.node = self.assumed.node()
+        timed = results.some(target=self.device.name, operation="online", metric="cycles")
+        watts = timed[0].provenance.get("assumed_watts")
+        if not isinstance(watts, float):
+            raise InvalidResults(f"the records of {self.device.name} lack its power: measure again")
+        self.watts = watts
+        self.signers = [self.with_baseline(_scheme(record)) for record in timed]
+        self.too_large = [_scheme(r) for r in self.records if "does_not_fit" in r.provenance]
+
+    def with_baseline(self, scheme: Scheme, key_generation: bool = True) -> Signer:
+        """As in the talk, a one-time key is made for each message: at its request, or offline."""
+        keygen = ["keygen"] if scheme.budget == 1 and key_generation else []
+        # A sample of `sign` does not say how many attempts it took, so its mean is noisy.
+        signing = ["offline", "online"] if scheme.tokens_per_signature > 1 else ["sign"]
+        costs = Costs.from_records(
+            self.records,
+            scheme,
+            watts=self.watts,
+            offline=[*keygen, "offline"],
+            monolithic=[*keygen, *signing],
+        )
+        return Signer(scheme, costs)
+
+    def find(self, name: str) -> Signer | None:
+        wanted = registry.scheme(name)
+        return next((each for each in self.signers if each.scheme == wanted), None)
+
+    def named(self, *names: str) -> dict[str, Signer]:
+        """Those that ran."""
+        return {name: found for name in names if (found := self.find(name))}
+
+    def chains(self, w: int) -> list[Signer]:
+        """Winternitz at each spacing, from the smallest coupon up."""
+        own = [
+            x for x in self.signers if x.scheme.name == "winternitz" and x.scheme.options["w"] == w
+        ]
+        return sorted(own, key=lambda each: each.costs.coupon_bytes)
+
+    @property
+    def energy_conditions(self) -> str:
+        return (
+            f"Energy is modelled, with an assumed {self.watts * 1e3:.3g} mW at "
+            f"{self.device.clock_hz / 1e6:g} MHz, {format_joules(self.node.radio_joules_per_byte)} "
+            f"a byte sent, and {self.assumed.storage_joules_per_byte * 1e9:g} nJ for each write, "
+            "read and erasure of a coupon's byte."
+        )
+
+    @property
+    def store_conditions(self) -> str:
+        return (
+            f"The assumed capacitor has {self.node.farads:g} F ({self.node.usable_joules:.3g} J "
+            f"usable), and the store holds coupons for {self.assumed.stored_signatures} signatures."
+        )
+
+
+def _scheme(record: Record) -> Scheme:
+    return registry.scheme(record.scheme, **record.options)
