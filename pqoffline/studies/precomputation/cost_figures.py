@@ -28,17 +28,18 @@ MARKERS = dict(zip(LABELS, "os^vD", strict=True))
 MODES = {"monolithic": GREY, "partitioned": BLUE}
 
 
-def mark_published(axes: Axes, claim: str, colour: str = GREY) -> None:
+def mark_published(axes: Axes, claim: str, colour: str = GREY, right: bool = False) -> None:
     value = published(claim)
     axes.axhline(value, color=colour, linestyle=":", linewidth=1)
     axes.annotate(
         f"published: {value:g}{TIMES}",
-        (0, value),
-        (3, 2),
+        (int(right), value),
+        (-3 if right else 3, 2),
         ("axes fraction", "data"),
         "offset points",
         color=colour,
         fontsize=7.5,
+        ha="right" if right else "left",
     )
 
 
@@ -135,6 +136,7 @@ def storage(results: Results) -> PaperFigure:
         axes.grid()
         mark_published(axes, claim)
     latency.set_yscale("log")
+    latency.set_yticks([3, 10, 30, 100, 300])
     energy.set_ylim(0, energy.get_ylim()[1] * 1.08)
     for axes in (latency, energy):
         plain_ticks(axes.yaxis, TIMES)

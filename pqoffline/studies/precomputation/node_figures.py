@@ -37,7 +37,7 @@ def yields(results: Results) -> PaperFigure:
         for values, (mode, colour), line in zip(both, MODES.items(), ("--", "-"), strict=True):
             counts.plot(percents, values, line, color=colour, label=mode)
         gain.plot(percents, both[1] / np.where(both[0] >= 1, both[0], np.nan), color=COLOURS[name])
-        mark_published(gain, CLAIMS[name])
+        mark_published(gain, CLAIMS[name], right=True)
         reach = signer.costs.request_joules(setting.node, False) / setting.node.usable_joules
         for axes in (counts, gain):
             axes.axvspan(0, 100 * reach, color=FAINT, linewidth=0)
@@ -46,7 +46,7 @@ def yields(results: Results) -> PaperFigure:
         counts.set(title=LABELS[name], ylabel="Signatures")
         gain.set(xlabel="Starting charge (% of usable energy)", ylabel="Gain")
         plain_ticks(gain.yaxis, TIMES)
-        counts.legend(loc="lower right")
+        counts.legend(loc="upper left", bbox_to_anchor=(0.05, 1.04))
     return figure
 
 

@@ -1,0 +1,127 @@
+import json
+from dataclasses import replace
+from statistics import fmean
+
+import pytest
+
+import pqoffline as pq
+from pqoffline.cli import main
+from pqoffline.errors import DeviceError
+from pqoffline.studies import reproduction
+from pqoffline.studies.precomputation import STUDY
+from pqoffline.studies.precomputation.setting import GLP, W8, Setting
+from pqoffline.studies.study import MissingTool
+from pqoffline.style import PaperFigure
+
+BOTH = ["lazy-falcon", "precomputation"]
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return pq.reproduce("precomputation", results="reference")
+
+
+def test_the_reference_judges_every_claim_and_draws_every_figure(reference):
+    assert set(reference.claims.verdict) <= {"reproduced", "exceeded", "differs"}
+    assert set(reference.claims.basis) == {"modelled"} and not reference.caveats
+    assert list(reference.figures) == list(STUDY.drawings)
+    assert "does not fit" in " ".join(reference.figures["storage"].get_supxlabel().split())
+
+
+def test_the_ratios_follow_from_the_records(reference):
+    def cycles(operation):
+        wanted = {"w": 8, "spacing": 8, "operation": operation, "metric": "cycles"}
+        return reference.run.one(**wanted).mean
+
+    ours = reference.claims.set_index("id").ours
+    whole, online = cycles("keygen") + cycles("sign"), cycles("online")
+    assert ours["latency"] == pytest.approx(whole / online)
+    each, radio = 238e-12 * 3.3, 1124 * 2e-6
+    before, after = whole * each + radio, online * each + radio + 34_816 * 20e-9
+    assert ours["energy"] == pytest.approx(before / after, 1e-3)
+    assert ours["yield-winternitz"] == (24 + (0.448 - 24 * after) // before) / (0.448 // before)
+
+
+def test_the_stated_radio_gives_the_published_ratio(reference):
+    reason = reference.claims.set_index("id").reason["energy"]
+    number, unit = reason.split("sending a byte costs ")[1].split()[:2]
+    radio = float(number) * {"nJ.": 1e-9, "µJ.": 1e-6}[unit]
+    setting = Setting(reference.run)
+    node = replace(setting.node, radio_joules_per_byte=radio)
+    assert setting.find(W8).energy_gain(node) == pytest.approx(11.8, 0.01)
+
+
+@pytest.mark.parametrize("name", [GLP, "glp-2", "ml-dsa-44"])
+def test_the_modelled_baseline_agrees_with_whole_signatures(reference, name):
+    whole = reference.run.one(scheme=name, operation="sign", metric="cycles").samples
+    modelled = Setting(reference.run).find(name).costs.signing(partitioned=False).seconds * 24e6
+    assert fmean(whole) == pytest.approx(modelled, rel=3 / len(whole) ** 0.5)
+
+
+def test_a_small_run_leaves_out_what_does_not_fit():
+    chains = ["winternitz:w=4,spacing=4", "winternitz:w=8,spacing=1"]
+    small = {
+        "chains": chains,
+        "lattices": [GLP],
+        "chain_runs": 1,
+        "lattice_runs": 2,
+        "farads": 0.05,
+    }
+    study = pq.reproduce("precomputation", parameters=small)
+    setting = Setting(study.run)
+    assert [each.token_bytes for each in setting.too_large] == [pq.scheme(chains[1]).token_bytes]
+    assert setting.find(chains[0]).latency_gain > 5 and setting.node.farads == 0.05
+    assert list(study.claims[study.claims.verdict != "not run"].id) == ["yield-glp"]
+    assert set(STUDY.drawings) - set(study.figures) == {"day"}
+
+
+def test_without_the_extra_the_claims_name_the_cure(monkeypatch, tmp_path):
+    monkeypatch.setattr("pqoffline.device.find_spec", lambda name: None)
+    assert main(["reproduce", "precomputation", "--out", str(tmp_path)]) == 0
+    assert main(["reproduce", "--from", str(tmp_path), "--out", str(tmp_path)]) == 0
+    claims = json.loads((tmp_path / "claims.json").read_text())
+    assert {claim["verdict"] for claim in claims} == {"not run"}
+    assert all("pqoffline[device]" in claim["reason"] for claim in claims)
+
+
+def stand_in(monkeypatch, reference, error):
+    """The first study ends in `error`, and the second gives its stored records."""
+
+    def fail(*_):
+        raise error
+
+    for name, measure in zip(BOTH, (fail, lambda *_: reference.run.records), strict=True):
+        study = reproduction.STUDIES[name]
+        one = dict(list(study.drawings.items())[:1])
+        monkeypatch.setitem(
+            reproduction.STUDIES, name, replace(study, measure=measure, drawings=one)
+        )
+    monkeypatch.setattr(PaperFigure, "to_bytes", lambda *_: b"image")
+
+
+@pytest.mark.parametrize(
+    ("error", "status"),
+    [(DeviceError("<gone>"), 3), (KeyError("<gone>"), 3), (MissingTool("<gone>"), 0)],
+)
+def test_one_study_does_not_stop_another(monkeypatch, reference, tmp_path, capsys, error, status):
+    stand_in(monkeypatch, reference, error)
+    assert main(["reproduce", *BOTH, "--out", str(tmp_path)]) == status
+    assert ("<gone>" in capsys.readouterr().err) == bool(status)
+    for claim in json.loads((tmp_path / "claims.json").read_text()):
+        skipped = claim["study"] == "lazy-falcon"
+        assert (claim["verdict"] == "not run") == ("<gone>" in claim["reason"]) == skipped
+    page = (tmp_path / "index.html").read_text(encoding="utf-8")
+    assert page.count('<table class="claims"') == page.count("<img") == 1 and "<gone>" not in page
+    assert main(["reproduce", "--from", str(tmp_path), "--out", str(tmp_path / "again")]) == 0
+
+
+def test_several_studies_from_python(monkeypatch, reference):
+    stand_in(monkeypatch, reference, DeviceError("gone"))
+    done = pq.reproduce(BOTH)
+    assert list(done) == BOTH == list(done.claims.study.unique())
+    assert list(done.failures) == ["lazy-falcon"] and len(done.results) == len(reference.results)
+    assert list(done.figures) == ["precomputation-latency-energy"]
+    with pytest.raises(DeviceError):
+        pq.reproduce("lazy-falcon")
+    with pytest.raises(pq.InvalidOption, match="parameters by study"):
+        pq.reproduce(BOTH, parameters={"farads": 1})
