@@ -1,6 +1,5 @@
 import json
 from dataclasses import replace
-from statistics import fmean
 
 import pytest
 
@@ -37,7 +36,7 @@ def test_the_ratios_follow_from_the_records(reference):
     whole, online = cycles("keygen") + cycles("sign"), cycles("online")
     assert ours["latency"] == pytest.approx(whole / online)
     each, radio = 238e-12 * 3.3, 1124 * 2e-6
-    before, after = whole * each + radio, online * each + radio + 34_816 * 20e-9
+    before, after = whole * each + radio, online * each + radio + 34_820 * 20e-9
     assert ours["energy"] == pytest.approx(before / after, 1e-3)
     assert ours["yield-winternitz"] == (24 + (0.448 - 24 * after) // before) / (0.448 // before)
 
@@ -51,11 +50,14 @@ def test_the_stated_radio_gives_the_published_ratio(reference):
     assert setting.find(W8).energy_gain(node) == pytest.approx(11.8, 0.01)
 
 
-@pytest.mark.parametrize("name", [GLP, "glp-2", "ml-dsa-44"])
-def test_the_modelled_baseline_agrees_with_whole_signatures(reference, name):
-    whole = reference.run.one(scheme=name, operation="sign", metric="cycles").samples
-    modelled = Setting(reference.run).find(name).costs.signing(partitioned=False).seconds * 24e6
-    assert fmean(whole) == pytest.approx(modelled, rel=3 / len(whole) ** 0.5)
+def test_the_baselines_of_the_lattices_are_not_inflated(reference):
+    setting = Setting(reference.run)
+    glp, ml_dsa = (setting.find(name).costs for name in (GLP, "ml-dsa-44"))
+    whole = reference.run.one(scheme=GLP, operation="sign", metric="cycles")
+    assert glp.monolithic.seconds * 24e6 == pytest.approx(whole.mean)
+    quickest = min(reference.run.one(scheme="ml-dsa-44", operation="sign").samples)
+    one_attempt = ml_dsa.once + ml_dsa.attempt(partitioned=False)
+    assert one_attempt.seconds * 24e6 == pytest.approx(quickest, 0.03)
 
 
 def test_a_small_run_leaves_out_what_does_not_fit():

@@ -51,7 +51,7 @@ def latency_and_energy(results: Results) -> PaperFigure:
         "Latency and energy of a request",
         footnote(
             "Means for a 32-byte message. Monolithic Winternitz includes key generation;",
-            "monolithic GLP and ML-DSA are their offline and online work together. Latency leaves",
+            "monolithic ML-DSA is its offline and online work together. Latency leaves",
             "out the radio and the coupon store.",
             setting.device.conditions,
             setting.energy_conditions,
@@ -158,8 +158,8 @@ def glp_latency(results: Results) -> PaperFigure:
         footnote(
             f"Lines are modelled: a geometric number of attempts with mean {costs.attempts:g}, at",
             "the firmware's cycles for each. A node that runs out of coupons goes on without them.",
-            f"Dots are {len(seen)} whole monolithic signatures on the device, which the lines do",
-            "not use.",
+            f"Dots are {len(seen)} whole monolithic signatures on the device, whose mean sets",
+            "the cost of an attempt without a coupon.",
             setting.device.conditions,
         ),
     )

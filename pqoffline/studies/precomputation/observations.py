@@ -136,6 +136,10 @@ def _against_glp(
     seconds = [each.signing(partitioned).seconds for each in costs]
     joules = [each.request_joules(setting.node, partitioned) for each in costs]
     listing = "GLP-I takes {} on average; Winternitz takes {} at w = 8 and {} at w = 4."
+    if not partitioned:
+        whole = next(r for r in setting.records if (r.scheme, r.operation) == (GLP, "sign"))
+        error = math.sqrt((1 - 1 / glp.costs.attempts) / len(whole.samples))
+        listing += f" Retries leave GLP's mean cycles a standard error of about {error:.0%}."
 
     def compare(values: list[float], texts: list[str], basis: Basis) -> Observation:
         ratio = min(values[1:]) / values[0]

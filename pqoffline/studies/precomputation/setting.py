@@ -76,8 +76,9 @@ class Setting:
     def with_baseline(self, scheme: Scheme, key_generation: bool = True) -> Signer:
         """As in the talk, a one-time key is made for each message: at its request, or offline."""
         keygen = ["keygen"] if scheme.budget == 1 and key_generation else []
-        # A sample of `sign` does not say how many attempts it took, so its mean is noisy.
-        signing = ["offline", "online"] if scheme.tokens_per_signature > 1 else ["sign"]
+        # Retries make the mean of `sign` noisy. ML-DSA does the same work in both modes, so its
+        # steadier parts stand in. GLP's would overstate it: a coupon's masks are expanded twice.
+        signing = ["offline", "online"] if scheme.name == "ml-dsa-44" else ["sign"]
         costs = Costs.from_records(
             self.records,
             scheme,
