@@ -7,7 +7,7 @@ import pqoffline as pq
 from pqoffline.cli import main
 from pqoffline.errors import DeviceError
 from pqoffline.studies import reproduction
-from pqoffline.studies.precomputation import STUDY
+from pqoffline.studies.precomputation import STUDY, node_figures
 from pqoffline.studies.precomputation.setting import GLP, W8, Setting
 from pqoffline.studies.study import MissingTool
 from pqoffline.style import PaperFigure
@@ -127,3 +127,9 @@ def test_several_studies_from_python(monkeypatch, reference):
         pq.reproduce("lazy-falcon")
     with pytest.raises(pq.InvalidOption, match="parameters by study"):
         pq.reproduce(BOTH, parameters={"farads": 1})
+
+
+def test_dropped_requests_are_marked_clear_of_the_charge(reference):
+    monolithic, first, partitioned, second = node_figures.day(reference.run).axes[1].lines
+    lowest = min(*monolithic.get_ydata(), *partitioned.get_ydata())
+    assert max(*first.get_ydata(), *second.get_ydata()) < lowest < 0

@@ -3,6 +3,8 @@
 import math
 from numbers import Real
 
+import numpy as np
+
 from pqoffline.errors import InvalidOption
 
 DAY_SECONDS = 86_400.0
@@ -18,3 +20,10 @@ def check(name: str, value: object, least: float = 0, most: float = math.inf) ->
 def check_positive(name: str, value: object) -> None:
     if not (isinstance(value, Real) and 0 < float(value) < math.inf):
         raise InvalidOption(f"{name} must be a number above 0, not {value!r}")
+
+
+def generator(seed: int, stream: int) -> np.random.Generator:
+    """One seed gives each use its own stream."""
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InvalidOption(f"seed must be a whole number, 0 or more, not {seed!r}")
+    return np.random.default_rng([seed, stream])

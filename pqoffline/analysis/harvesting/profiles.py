@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from pqoffline.analysis.harvesting.limits import DAY_SECONDS, check
+from pqoffline.analysis.harvesting.limits import DAY_SECONDS, check, generator
 from pqoffline.analysis.harvesting.profile_file import read_profile
 from pqoffline.device.energy.trace import Floats
 
@@ -33,7 +33,7 @@ class Harvest:
         days = _CLOUDY_DAYS if cloud else 1
         edges = np.arange(days * 1440 + 1) * 60.0
         sun = np.maximum(0, -np.cos((edges[:-1] + 30) * (2 * np.pi / DAY_SECONDS)))
-        shade = np.random.default_rng([seed, 2]).uniform(0, cloud, days * 24).repeat(60)
+        shade = generator(seed, 2).uniform(0, cloud, days * 24).repeat(60)
         return cls(edges, peak_watts * sun * (1 - shade))
 
     @classmethod

@@ -5,7 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from pqoffline.analysis.harvesting.limits import DAY_SECONDS, MAX_REQUESTS, check, check_positive
+from pqoffline.analysis.harvesting.limits import (
+    DAY_SECONDS,
+    MAX_REQUESTS,
+    check,
+    check_positive,
+    generator,
+)
 from pqoffline.errors import InvalidOption
 
 
@@ -26,7 +32,7 @@ class Requests:
     @classmethod
     def poisson(cls, per_day: float, days: float, seed: int = 0) -> Self:
         """Independent of each other, at that mean rate."""
-        random = np.random.default_rng([seed, 1])
+        random = generator(seed, 1)
         count = random.poisson(_expected(per_day, days))
         return cls(random.uniform(0, days * DAY_SECONDS, count))
 

@@ -134,7 +134,7 @@ class _State:
         self.latencies = [math.nan] * len(arrivals)
         self._arrivals = [*arrivals, math.inf]
         self.next_arrival = self._arrivals[0]
-        random = np.random.default_rng([seed, 3])
+        random = limits.generator(seed, 3)
         self._attempts: list[int] = random.geometric(1 / costs.attempts, len(arrivals)).tolist()
         self._head = 0
         self._signing_until = self._refilling_until = 0.0

@@ -81,7 +81,7 @@ def latency_and_energy(results: Results) -> PaperFigure:
     label_rows(
         latency,
         [
-            f"{LABELS[name]}\n{x.costs.stored_bytes / 1e3:.1f} kB a signature"
+            f"{LABELS[name]}\n{x.costs.stored_bytes / 1e3:.1f} kB of coupons"
             for name, x in signers.items()
         ],
     )

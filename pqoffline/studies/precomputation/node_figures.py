@@ -104,7 +104,8 @@ def day(results: Results) -> PaperFigure:
         footnote(
             f"Simulated: day {days}, with a half sine of sunlight that peaks at "
             f"{setting.assumed.peak_watts * 1e6:g} µW. Night is shaded, and a cross is a dropped "
-            f"request. Coupons are made above {setting.node.refill_above:.0%} charge.",
+            f"request. Coupons are made above {setting.node.refill_above:.0%} charge. Below 0%, "
+            "losses have drained the capacitor past its least working voltage.",
             setting.store_conditions,
             setting.energy_conditions,
         ),
@@ -113,7 +114,7 @@ def day(results: Results) -> PaperFigure:
     nodes = (replace(setting.node, stored_signatures=0), setting.node)
     panels = figure.subplots(2, 2, sharex=True, sharey="row", height_ratios=(2, 1)).T
     for (charge, coupons), rate in zip(panels, RATES, strict=True):
-        for node, (mode, colour), level in zip(nodes, MODES.items(), (-6, -12), strict=True):
+        for node, (mode, colour), level in zip(nodes, MODES.items(), (-18, -25), strict=True):
             run = simulate(node, costs, harvest, Requests.periodic(rate, days), days=days)
             hours, asked = (
                 x / 3600 - 24 * SETTLING_DAYS for x in (run.seconds, run.arrival_seconds)
@@ -126,7 +127,7 @@ def day(results: Results) -> PaperFigure:
         for axes in (charge, coupons):
             for dusk in (0, 18):
                 axes.axvspan(dusk, dusk + 6, color=FAINT, alpha=0.6, linewidth=0)
-        charge.set(title=f"{rate} requests a day", ylim=(-17, 132), yticks=range(0, 101, 25))
+        charge.set(title=f"{rate} requests a day", ylim=(-31, 136), yticks=range(0, 101, 25))
         charge.legend(loc="upper center")
         coupons.set(xlabel="Hour", xlim=(0, 24), xticks=range(0, 25, 6))
     panels[0][0].set_ylabel("Charge (%)")
