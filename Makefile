@@ -18,7 +18,7 @@ C_SOURCES = $(shell find csrc firmware tests tools -name '*.[ch]')
 .NOTPARALLEL:
 
 test: .venv/extra-test install
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 reproduce: .venv/extra-device install
 	$(BIN)/pqoffline reproduce --out results $(ARGS)
