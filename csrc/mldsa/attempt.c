@@ -1,6 +1,7 @@
 /* The online half of signing. It has no transform, and multiplies nothing but by adding. */
 #include <string.h>
 
+#include "arch/words.h"
 #include "common/secret.h"
 #include "common/windows.h"
 #include "mldsa/sample.h"
@@ -92,6 +93,8 @@ static int write_hints(uint8_t out[OMEGA + 4], const pqo_mldsa_signer *signer,
 int pqo_mldsa_attempt(uint8_t signature[PQO_MLDSA_SIGNATURE_BYTES], const pqo_mldsa_signer *signer,
                       pqo_mldsa_coupon *coupon, const uint8_t mu[PQO_MLDSA_MU_BYTES],
                       pqo_mldsa_workspace *workspace) {
+    pqo_prefetch(coupon,
+                 offsetof(pqo_mldsa_coupon, high)); /* it arrives while the rest is hashed */
     pqo_shake256 state;
     pqo_shake256_init(&state);
     pqo_shake256_absorb(&state, mu, PQO_MLDSA_MU_BYTES);

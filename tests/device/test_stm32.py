@@ -14,7 +14,7 @@ from unicorn import arm_const
 
 from pqoffline.device.boards import FIRMWARE, load_board
 from pqoffline.device.flashing import flash_contents
-from pqoffline.device.images import _board_defines
+from pqoffline.device.images import board_defines
 from pqoffline.device.toolchains import compile_objects, find_toolchain, link
 
 PROGRAM = """
@@ -130,7 +130,7 @@ class Registers:
 def run(board, registers, source):
     tools = find_toolchain("zig", board.core)
     sources = [source, FIRMWARE / "cycles.c", *board.sources]
-    elf = link(compile_objects(sources, tools, _board_defines(board)), tools, board)
+    elf = link(compile_objects(sources, tools, board_defines(board)), tools, board)
     contents = flash_contents(elf, board)
     core = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
     core.ctl_set_cpu_model(getattr(arm_const, f"UC_CPU_ARM_CORTEX_{board.core.upper()}"))
