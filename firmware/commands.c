@@ -8,6 +8,10 @@
 
 key_state key;
 
+__attribute__((weak)) operation find_operation(uint32_t index) {
+    return index < OPERATION_COUNT ? operations[index] : (operation){0};
+}
+
 static measurement failure(int status) {
     return (measurement){.status = status};
 }
@@ -21,17 +25,17 @@ static measurement only_mark(step *call, job *work, int marker) {
 }
 
 static measurement run_operation(job *work, uint32_t index, bool is_measured) {
-    if (index >= OPERATION_COUNT || operations[index].run == NULL) {
+    const operation chosen = find_operation(index);
+    if (chosen.run == NULL) {
         return failure(BAD_REQUEST);
     }
-    const operation *chosen = &operations[index];
-    const int status = chosen->before != NULL ? chosen->before(work) : PQO_OK;
+    const int status = chosen.before != NULL ? chosen.before(work) : PQO_OK;
     if (status < 0) {
         return failure(status);
     }
-    measurement cost = (is_measured ? measure : only_mark)(chosen->run, work, index < LOAD_PRIVATE);
-    if (cost.status >= 0 && chosen->after != NULL) {
-        cost.status = chosen->after(work);
+    measurement cost = (is_measured ? measure : only_mark)(chosen.run, work, index < LOAD_PRIVATE);
+    if (cost.status >= 0 && chosen.after != NULL) {
+        cost.status = chosen.after(work);
     }
     /* A new key pair's public key is also the one that verifies. */
     if (cost.status >= 0 && (index == KEYGEN || index == LOAD_PRIVATE)) {
@@ -118,9 +122,7 @@ size_t run_command(outcome *result, unsigned kind, command *request, size_t requ
         result->cost.status = BAD_REQUEST;
     } else if (kind == FRAME_RUN) {
         result->cost = run_operation(&work, arguments[0], true);
-        if (arguments[0] < OPERATION_COUNT) {
-            result->held_bytes = operations[arguments[0]].held_bytes;
-        }
+        result->held_bytes = find_operation(arguments[0]).held_bytes;
     } else if (kind == FRAME_SPIN && arguments[0] > 0) {
         work.input_bytes = arguments[0];
         result->cost = measure(spin, &work, 1);

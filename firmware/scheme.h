@@ -56,6 +56,8 @@ typedef struct {
 } operation;
 
 extern const operation operations[OPERATION_COUNT];
+/* The entry of that table, unless a construction over the scheme defines this itself. */
+operation find_operation(uint32_t index);
 step run_keygen, run_offline, run_online, run_sign, run_verify, run_sign_unprepared,
     run_verify_unprepared, run_offline_inner, run_online_inner, run_online_inner_unprepared,
     run_sign_inner, run_sign_inner_unprepared, run_verify_inner, run_load_private, run_load_public;

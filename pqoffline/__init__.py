@@ -14,6 +14,7 @@ from pqoffline.errors import (
     InvalidSignature,
     KeyExhausted,
     KeyUnavailable,
+    MissingRoot,
     UnknownScheme,
 )
 from pqoffline.schemes import PrivateKey, PublicKey, Scheme, scheme, scheme_names
@@ -26,6 +27,7 @@ __all__ = [
     "InvalidSignature",
     "KeyExhausted",
     "KeyUnavailable",
+    "MissingRoot",
     "PrivateKey",
     "PublicKey",
     "Scheme",

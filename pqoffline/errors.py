@@ -29,6 +29,10 @@ class UnknownScheme(InvalidInput):
     """No scheme has the name."""
 
 
+class MissingRoot(Error):
+    """A compact batch signature lacks the part that its batch shares. It may well be valid."""
+
+
 class KeyExhausted(Error):
     """A key has made every signature that it may make."""
 

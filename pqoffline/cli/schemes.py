@@ -99,4 +99,7 @@ def _print_table(chosen: list[pq.Scheme]) -> None:
     # Wide enough that no cell is cut short, whatever the terminal.
     console = Console(markup=False, highlight=False, width=100)
     console.print(table)
-    console.print("\n`pqoffline schemes NAME` gives a scheme's options and its security note.")
+    console.print(
+        "\n`batch-` may precede any name.\n"
+        "`pqoffline schemes NAME` gives a scheme's options and its security note."
+    )

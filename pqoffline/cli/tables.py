@@ -81,11 +81,11 @@ def print_peers(records: Sequence[Record]) -> None:
         ours, theirs, ratio = row.costs(records)
         goal = ""
         if row.goal is not None:
-            goal = f"{row.goal:.2f} {'met' if ratio.value <= row.goal else 'missed'}"
+            goal = f"{row.goal:.3f} {'met' if ratio.value <= row.goal else 'missed'}"
         table.add_row(
             f"{row.scheme} {'+'.join(row.operations)}",
             format_value(ours.value, "time_ns"),
-            PEERS[row.peer],
+            PEERS.get(row.peer, row.peer),
             format_value(theirs.value, "time_ns"),
             f"{ratio.value:.3f}",
             f"{ratio.low:.3f}-{ratio.high:.3f}",

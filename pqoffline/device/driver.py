@@ -192,7 +192,7 @@ class Device:
     @property
     def signatures_per_round(self) -> int:
         """Enough that the mean of the offline phases is one signature's share."""
-        return self.scheme.signatures_per_key if isinstance(self.scheme, OnlineOffline) else 1
+        return self.scheme.signatures_per_key
 
     def phases(self, signatures: int | None = None) -> list[str]:
         """The phases of one round of run_alone."""

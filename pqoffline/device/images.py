@@ -44,8 +44,9 @@ class Image:
 
     def code_bytes(self, operation: str) -> int:
         """The code and constants of a program that has this operation and nothing else."""
+        entry = self.firmware.entries.get(operation, f"run_{operation}")
         objects = [*self._scheme_objects, *self._core_objects]
-        alone = toolchains.link(objects, self.toolchain, self.board, entry=f"run_{operation}")
+        alone = toolchains.link(objects, self.toolchain, self.board, entry=entry)
         return _sizes(alone)[0]
 
     def core_static_bytes(self) -> int:
@@ -62,14 +63,17 @@ def build_image(board: Board | str | Path, scheme: Scheme | str, toolchain: str 
     """Build the firmware, or find it in the cache. Raises DoesNotFit, a DeviceError."""
     board = load_board(board)
     firmware = firmware_for(board, scheme)
-    scheme, files = firmware.scheme, firmware.files
+    scheme = firmware.scheme
     tools = toolchains.find_toolchain(toolchain, board.core)
 
     sized = {"PQO_MAX_LOGN": firmware.falcon_logn}
     for_scheme = sized | _scheme_defines(firmware)
     for_board = board_defines(board)
     core = toolchains.compile_objects(toolchains.core_sources(), tools, sized)
-    own = toolchains.compile_objects([FIRMWARE / "schemes" / f for f in files], tools, for_scheme)
+    own: list[Path] = []
+    for part in filter(None, [firmware.base, firmware]):
+        files = [FIRMWARE / "schemes" / name for name in part.files]
+        own += toolchains.compile_objects(files, tools, sized | _scheme_defines(part))
     # The command loop holds the key's state, so it is linked with each operation too.
     own += toolchains.compile_objects(
         [FIRMWARE / name for name in ("main.c", "commands.c", "measure.c")], tools, for_scheme

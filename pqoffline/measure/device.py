@@ -9,14 +9,16 @@ from pydantic import JsonValue
 
 from pqoffline.device.boards import Board
 from pqoffline.device.driver import Device, Result, check_message_bytes
+from pqoffline.device.families import firmware_for
 from pqoffline.device.images import Image, build_image, scheme_on
 from pqoffline.device.session import check_port, open_device
 from pqoffline.errors import DeviceError, InvalidSignature
-from pqoffline.measure.host import SIZES, has_message, scheme_operations
+from pqoffline.measure.host import SIZES, scheme_operations
 from pqoffline.measure.points import Point
 from pqoffline.measure.progress import show_progress
 from pqoffline.measure.provenance import host_provenance
 from pqoffline.measure.records import Record
+from pqoffline.measure.workloads import typical_signature
 from pqoffline.schemes import PrivateKey, Scheme
 from pqoffline.testing import private_key_bytes
 
@@ -32,7 +34,8 @@ class DeviceTarget:
         self.toolchain = toolchain
 
     def operations(self, scheme: Scheme) -> list[str]:
-        present = scheme_operations(scheme_on(self.board, scheme))
+        firmware = firmware_for(self.board, scheme)
+        present = firmware.entries or scheme_operations(firmware.scheme)
         return [name for name in present if name not in SIZES]
 
     def measure(self, points: Sequence[Point], runs: int) -> list[Record]:
@@ -156,7 +159,10 @@ class _Workload:
     def _verify(self, operation: str, message: bytes) -> Result:
         if self._host_key.remaining == 0:
             self._host_key = self._scheme.generate()
-        key, signature = self._host_key.public_key().to_bytes(), self._host_key.sign(message)
+        key, signature = (
+            self._host_key.public_key().to_bytes(),
+            typical_signature(self._host_key, message),
+        )
         with _blaming_device("rejected a valid signature"):
             if operation == "verify_unprepared":
                 return self._device.run(operation, message, key=key, signature=signature)
@@ -183,7 +189,7 @@ def _records(point: Point, samples: Sequence[_Sample], image: Image) -> list[Rec
         "stack_bytes": [sample.stack_bytes for sample in samples],
         "code_bytes": [image.code_bytes(point.operation)],
     }
-    workload = {"message_bytes": point.message_bytes} if has_message(point.operation) else {}
+    workload = point.parameters
     provenance = device_provenance(image)
     return [
         Record.of(

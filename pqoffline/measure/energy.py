@@ -18,7 +18,6 @@ from pqoffline.measure.points import MESSAGE_BYTES
 from pqoffline.measure.progress import show_progress
 from pqoffline.measure.provenance import host_provenance
 from pqoffline.schemes import Scheme
-from pqoffline.schemes.online_offline import OnlineOffline
 from pqoffline.schemes.options import whole_number
 
 if TYPE_CHECKING:
@@ -44,7 +43,7 @@ def import_energy(path: str | Path, *, allow_lost: bool = False, **options: Any)
 
 def round_phases(scheme: Scheme) -> list[str]:
     """A new key, then its signatures: enough that the mean offline phase is one's true share."""
-    signatures = scheme.signatures_per_key if isinstance(scheme, OnlineOffline) else 1
+    signatures = scheme.signatures_per_key
     return ["keygen", *(["offline"] * scheme.has_offline_phase + ["online", "verify"]) * signatures]
 
 

@@ -12,7 +12,7 @@ from pqoffline.device.energy import phases as cutting
 from pqoffline.device.energy.phases import Phase
 from pqoffline.device.energy.trace import InvalidTrace, Trace, UnusableTrace
 from pqoffline.errors import InvalidOption
-from pqoffline.measure.host import WITHOUT_MESSAGE
+from pqoffline.measure.points import has_message
 from pqoffline.measure.records import Record, Setting
 
 METRIC = "energy_joules"
@@ -148,8 +148,8 @@ def energy_records(
         if idle_watts is not None:
             pairs = zip(energies["gross"], seconds, strict=True)
             energies["net"] = [joules - idle_watts * length for joules, length in pairs]
-        has_message = run.message_bytes is not None and name not in WITHOUT_MESSAGE
-        workload = {"message_bytes": run.message_bytes} if has_message else {}
+        is_known = run.message_bytes is not None and has_message(name)
+        workload = {"message_bytes": run.message_bytes} if is_known else {}
         facts = {"trace": trace.facts, "idle_watts": idle_watts, "seconds": seconds}
         records += [
             Record.of(

@@ -16,7 +16,6 @@ from pqoffline.schemes import Scheme
 SIZES = ("public_key", "signature")
 # A public key's encoding has one length, and each sample of it costs a key generation.
 PUBLIC_KEY_SAMPLES = 1
-WITHOUT_MESSAGE = ("keygen", "offline", "public_key")
 
 
 class Host:
@@ -45,10 +44,6 @@ class Host:
         ]
 
 
-def has_message(operation: str) -> bool:
-    return "_inner" not in operation and operation not in WITHOUT_MESSAGE
-
-
 def scheme_operations(scheme: Scheme) -> list[str]:
     present = {*Workload(scheme, 0).samplers(), *inner_samplers(scheme)}
     return [name for name in OPERATIONS if name in present]
@@ -75,7 +70,7 @@ def point_record(point: Point, series: Series, provenance: dict[str, JsonValue])
         provenance = provenance | {"limit_bytes": point.scheme.max_signature_bytes}
     return host_record(
         point.scheme,
-        {"message_bytes": point.message_bytes} if has_message(point.operation) else {},
+        point.parameters,
         point.operation,
         "size_bytes" if size else "time_ns",
         series.samples,

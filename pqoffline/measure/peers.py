@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 
+from cryptography.hazmat.primitives.asymmetric.mldsa import MLDSA44PrivateKey
 from nacl.signing import SigningKey
 
 from pqoffline import _core
@@ -20,8 +21,9 @@ from pqoffline.schemes import registry
 
 RUNS = 1000
 FN_DSA_LOGN = 9
+LIBRARY_ML_DSA = "ml-dsa-44-cryptography"
 # Each peer's distribution and its usual spelling.
-PEERS = {"ed25519": "PyNaCl", "fn-dsa-512": "py-fn-dsa"}
+PEERS = {"ed25519": "PyNaCl", "fn-dsa-512": "py-fn-dsa", LIBRARY_ML_DSA: "cryptography"}
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ COMPARISONS = (
     Comparison("falcon-512", ("verify",), "fn-dsa-512", ("verify",), 0.50),
     Comparison("falcon-512", ("sign",), "fn-dsa-512", ("sign",), 0.46),
     Comparison("falcon-512", ("keygen",), "fn-dsa-512", ("keygen",), 2.0),
+    Comparison("ml-dsa-44", ("online",), LIBRARY_ML_DSA, ("sign",), 0.25),
+    Comparison("batch-falcon-512", ("sign_batch",), "falcon-512", ("sign",), 1 / 15),
 )
 
 
@@ -56,7 +60,7 @@ def measure_peers(runs: int = RUNS) -> list[Record]:
     """The records that COMPARISONS need, from one interleaved run."""
     check_runs(runs)
     _core.check_build_is_current()
-    theirs = _fn_dsa_samplers() | _ed25519_samplers()
+    theirs = _fn_dsa_samplers() | _ed25519_samplers() | _ml_dsa_samplers()
     ours = dict.fromkeys((row.scheme, name) for row in COMPARISONS for name in row.operations)
     points = [Point(registry.scheme(scheme), operation) for scheme, operation in ours]
     provenance = host_provenance(*PEERS.values())
@@ -97,6 +101,15 @@ def _ed25519_samplers() -> dict[tuple[str, str], Sampler]:
         return time_calls([(check, (key.sign(message),)) for message in _messages(count)])
 
     return {("ed25519", "sign"): sign, ("ed25519", "verify"): verify}
+
+
+def _ml_dsa_samplers() -> dict[tuple[str, str], Sampler]:
+    key = MLDSA44PrivateKey.generate()
+
+    def sign(count: int) -> list[int]:
+        return time_calls([(key.sign, (message,)) for message in _messages(count)])
+
+    return {(LIBRARY_ML_DSA, "sign"): sign}
 
 
 def _fn_dsa_samplers() -> dict[tuple[str, str], Sampler]:

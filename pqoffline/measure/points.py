@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from pqoffline.measure.records import Record
+from pqoffline.measure.records import Record, Setting
 from pqoffline.schemes import Scheme
+from pqoffline.schemes.batch import Batch
 
 MESSAGE_BYTES = 32
+BATCH_SIZE = 32
 
 # Every operation, in the order of tables. docs/benchmarks.md defines them.
 OPERATIONS = (
@@ -15,6 +17,7 @@ OPERATIONS = (
     "offline",
     "online",
     "sign",
+    "sign_batch",
     "verify",
     "sign_unprepared",
     "verify_unprepared",
@@ -27,6 +30,7 @@ OPERATIONS = (
     "public_key",
     "signature",
 )
+_IN_A_BATCH = ("sign_batch", "verify", "verify_unprepared", "signature")
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,20 @@ class Point:
     scheme: Scheme
     operation: str
     message_bytes: int = MESSAGE_BYTES
+
+    @property
+    def parameters(self) -> dict[str, Setting]:
+        """The workload, as its records give it."""
+        parameters: dict[str, Setting] = {}
+        if has_message(self.operation):
+            parameters["message_bytes"] = self.message_bytes
+        if isinstance(self.scheme, Batch) and self.operation in _IN_A_BATCH:
+            parameters["batch_size"] = BATCH_SIZE
+        return parameters
+
+
+def has_message(operation: str) -> bool:
+    return "_inner" not in operation and operation not in ("keygen", "offline", "public_key")
 
 
 class Target(Protocol):

@@ -5,9 +5,18 @@ from collections.abc import Iterator
 from itertools import islice
 from math import isqrt
 
-from pqoffline.measure.interleave import Sampler, time_calls
+from pqoffline.measure.interleave import Call, Sampler, time_calls
+from pqoffline.measure.points import BATCH_SIZE
 from pqoffline.schemes import PrivateKey, PublicKey, Scheme
+from pqoffline.schemes.batch import Batch, BatchPrivateKey
 from pqoffline.schemes.online_offline import OnlineOffline
+
+
+def typical_signature(key: PrivateKey, message: bytes) -> bytes:
+    """For a batch key, one from a full batch."""
+    if isinstance(key, BatchPrivateKey):
+        return key.sign_batch([message, *[b""] * (BATCH_SIZE - 1)])[0]
+    return key.sign(message)
 
 
 class Workload:
@@ -19,7 +28,7 @@ class Workload:
         self._key: PrivateKey | None = None
         # A sample of offline work spans a short-term key's whole life. Otherwise the median
         # would be a signature that paid for no key.
-        self._period = scheme.signatures_per_key if isinstance(scheme, OnlineOffline) else 1
+        self._period = scheme.signatures_per_key
 
     def samplers(self) -> dict[str, Sampler]:
         """The operations that this scheme has."""
@@ -32,6 +41,8 @@ class Workload:
             "public_key": self._public_key_sizes,
             "signature": self._signature_sizes,
         }
+        if isinstance(self._scheme, Batch):
+            samplers["sign_batch"] = self._sign_batch
         if self._scheme.has_offline_phase:
             samplers["offline"] = self._offline
         if self._scheme.has_private_encoding and not isinstance(self._scheme, OnlineOffline):
@@ -63,19 +74,31 @@ class Workload:
         return samples
 
     def _online(self, count: int) -> list[int]:
-        signers = []
+        return time_calls([(key.sign, (self._message(),)) for key in self._ready_keys(count)])
+
+    def _ready_keys(self, count: int) -> list[PrivateKey]:
+        """A key for each of that many signatures, with its offline work done."""
+        keys = []
         for key, share in self._keys_for(count):
             # Where attempts fail, four standard deviations more keep the store from running out.
             spare = 4 * (isqrt(share) + 2) if self._scheme.tokens_per_signature > 1 else 0
             key.precompute(max(0, share + spare - key.ready))
-            signers += [key.sign] * share
-        return time_calls([(sign, (self._message(),)) for sign in signers])
+            keys += [key] * share
+        return keys
 
     def _sign(self, count: int) -> list[int]:
         period = self._period
         keys = [key for key, share in self._keys_for(count * period) for _ in range(share)]
         times = time_calls([(key.sign, (self._message(),)) for key in keys])
         return [round(sum(times[i : i + period]) / period) for i in range(0, len(times), period)]
+
+    def _sign_batch(self, count: int) -> list[int]:
+        """One message's share of a batch, with the offline work done."""
+        calls: list[Call] = []
+        for key in self._ready_keys(count):
+            assert isinstance(key, BatchPrivateKey)
+            calls.append((key.sign_batch, ([self._message() for _ in range(BATCH_SIZE)],)))
+        return [round(elapsed / BATCH_SIZE) for elapsed in time_calls(calls)]
 
     def _verify(self, count: int) -> list[int]:
         signed = islice(self._signed(), count)
@@ -134,4 +157,4 @@ class Workload:
             public = key.public_key()
             while key.remaining != 0:
                 message = self._message()
-                yield public, key.sign(message), message
+                yield public, typical_signature(key, message), message

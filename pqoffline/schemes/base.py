@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, NoReturn
+from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias, get_args
 
 from pqoffline.errors import (
     InvalidKey,
@@ -23,12 +23,18 @@ from pqoffline.schemes.options import Kind, Option, resolve_options, whole_numbe
 
 _NO_CONTEXT = b""
 
+Status: TypeAlias = Literal["broken", "historical", "research", "standard"]
+
+
+def weakest(*statuses: Status) -> Status:
+    return min(statuses, key=get_args(Status).index)
+
 
 @dataclass(frozen=True)
 class Security:
     """How far a scheme, with its options, can be trusted."""
 
-    status: Literal["standard", "research", "historical", "broken"]
+    status: Status
     note: str
 
     def __str__(self) -> str:
@@ -56,6 +62,7 @@ class Scheme(ABC):
     has_offline_phase = False
     token_bytes: int | None = None  # what one token, or coupon, takes to store
     tokens_per_signature = 1.0  # the mean, to two decimals, where attempts often fail
+    signatures_per_key = 1  # of each short-term key, if it has them
     max_context_bytes = 0
     _rereads_message = False  # whether signing may have to read the message more than once
 
@@ -296,9 +303,7 @@ class PrivateKey(ABC):
         from pqoffline.schemes.keyfiles.stored import save_key
 
         self._check_available()
-        kind = type(self.scheme)
-        if kind._restore is Scheme._restore and kind._load_private is Scheme._load_private:
-            raise self.scheme._no_private_encoding()  # the key would move into a file for good
+        self._check_storable()
         save_key(self, Path(path))
 
     @abstractmethod
@@ -330,6 +335,11 @@ class PrivateKey(ABC):
         )
 
     # What a key file needs. The defaults serve a key that has no budget and no offline phase.
+
+    def _check_storable(self) -> None:
+        kind = type(self.scheme)
+        if kind._restore is Scheme._restore and kind._load_private is Scheme._load_private:
+            raise self.scheme._no_private_encoding()  # the key would move into a file for good
 
     def _secret(self) -> bytes:
         """The part of the key that never changes."""

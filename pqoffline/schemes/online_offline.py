@@ -12,12 +12,11 @@ from pathlib import Path
 
 from pqoffline.errors import InvalidKey, InvalidOption, InvalidSignature, KeyExhausted
 from pqoffline.schemes import forks
-from pqoffline.schemes.base import Holdings, PrivateKey, PublicKey, Scheme, Security
+from pqoffline.schemes.base import Holdings, PrivateKey, PublicKey, Scheme, Security, weakest
 from pqoffline.schemes.derivation import hash_fields
 from pqoffline.schemes.messages import CHUNK_BYTES, Message, prefixed
 
 _LABEL = b"pqoffline online/offline v1"
-_WEAKEST_FIRST = ("broken", "historical", "research", "standard")
 
 
 class OnlineOffline(Scheme):
@@ -43,9 +42,10 @@ class OnlineOffline(Scheme):
         self.max_signature_bytes = self._header_bytes + short_term.max_signature_bytes
         self.fixed_length = short_term.fixed_length
         self._rereads_message = short_term._rereads_message
-        weaker = min(short_term, long_term, key=lambda s: _WEAKEST_FIRST.index(s.security.status))
+        status = weakest(short_term.security.status, long_term.security.status)
+        weaker = short_term if short_term.security.status == status else long_term
         self.security = Security(
-            min(weaker.security.status, "research", key=_WEAKEST_FIRST.index),
+            weakest(status, "research"),
             f"{long_term.name} certifies short-term {short_term.name} keys. {weaker.security.note}",
         )
 

@@ -8,6 +8,8 @@ from pqoffline.errors import InvalidOption, UnknownScheme
 from pqoffline.schemes.base import Scheme
 from pqoffline.schemes.options import nearest, parse_options
 
+BATCH_PREFIX = "batch-"
+
 # Each target is called with the scheme's name and the options that the user chose.
 _FACTORIES = {
     "dilithium2": "pqoffline.schemes.ml_dsa:MlDsa",
@@ -37,7 +39,7 @@ def built_in_names() -> list[str]:
 
 
 def scheme_names() -> list[str]:
-    """The name of every scheme, those of plug-ins too, sorted."""
+    """The name of every scheme, those of plug-ins too, sorted. `batch-` may precede any."""
     from pqoffline.schemes import plugins
 
     return sorted({*_FACTORIES, *(name for name in plugins.discover() if ":" not in name)})
@@ -61,11 +63,32 @@ def scheme(name: str, **options: object) -> Scheme:
 def _factory(name: str) -> Callable[[Mapping[str, object]], Scheme]:
     if name in _FACTORIES:
         return partial(pkgutil.resolve_name(_FACTORIES[name]), name)
+    if name.startswith(BATCH_PREFIX):
+        return _batch_factory(name.removeprefix(BATCH_PREFIX))
     from pqoffline.schemes import plugins  # only now, so that a built-in scheme starts fast
 
     if entries := plugins.discover().get(name):
         return partial(plugins.load, entries)
+    raise _unknown(name)
+
+
+def _batch_factory(base_name: str) -> Callable[[Mapping[str, object]], Scheme]:
+    from pqoffline.schemes.batch import batch_over
+
+    if base_name.startswith(BATCH_PREFIX):
+        raise UnknownScheme("a batch of batches is only a larger batch: write batch- once")
+    try:
+        return partial(batch_over, _factory(base_name))
+    except UnknownScheme:
+        raise _unknown(BATCH_PREFIX + base_name) from None
+
+
+def _unknown(name: str) -> UnknownScheme:
     names = scheme_names()
-    if guess := nearest(name, names):
-        raise UnknownScheme(f"no scheme is named {name!r}: did you mean {guess!r}?")
-    raise UnknownScheme(f"no scheme is named {name!r}: choose from {', '.join(names)}")
+    # The prefix alone makes any two batch names look alike, so it is left out of the comparison.
+    prefix = BATCH_PREFIX if name.lower().startswith("batch") else ""
+    if guess := nearest(name[len(prefix) :], names):
+        return UnknownScheme(f"no scheme is named {name!r}: did you mean {prefix + guess!r}?")
+    return UnknownScheme(
+        f"no scheme is named {name!r}: choose from {', '.join(names)}, or put batch- before one"
+    )

@@ -66,6 +66,7 @@ def test_peers_prints_ratios_and_judges_goals(capsys):
         ("falcon-512", "verify", "met"),
         ("falcon-512", "sign", "met"),
         ("falcon-512", "keygen", "met"),
+        ("ml-dsa-44", "online", "missed"),
     ]
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pqoffline.device.boards import Board
 from pqoffline.errors import InvalidOption
 from pqoffline.schemes import Scheme, registry
+from pqoffline.schemes.batch import Batch
 
 # A scheme's name, or the start of it, to the module here that has `firmware(scheme, board)`.
 _FAMILIES = {
@@ -34,6 +35,9 @@ class Firmware:
     # RAM that must be left for the stack. A test checks that every operation stays within.
     stack_bytes: int = 8 * 1024
     falcon_logn: int = 9  # sizes the core's Falcon structures, whether or not they are used
+    base: "Firmware | None" = None  # whose files are built as in its own image, and linked in
+    # Where an image has only some of its scheme's operations: those, and the function of each.
+    entries: Mapping[str, str] = field(default_factory=dict)
 
 
 def device_scheme_names() -> list[str]:
@@ -44,6 +48,10 @@ def device_scheme_names() -> list[str]:
 def firmware_for(board: Board, scheme: Scheme | str) -> Firmware:
     """Raises InvalidOption if the board cannot run the scheme."""
     scheme = scheme if isinstance(scheme, Scheme) else registry.scheme(scheme)
+    if isinstance(scheme, Batch):
+        from pqoffline.device.families import batch
+
+        return batch.over(firmware_for(board, scheme.base), scheme)
     if scheme.name not in device_scheme_names():
         raise InvalidOption(
             f"{scheme.name} runs on the host only: {board.name} runs "

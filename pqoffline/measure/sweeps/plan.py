@@ -13,8 +13,7 @@ from pqoffline.device.images import MAX_MESSAGE_BYTES, scheme_on
 from pqoffline.device.toolchains import TOOLCHAINS
 from pqoffline.errors import InvalidOption
 from pqoffline.measure.benchmark import DEVICE_RUNS, RUNS
-from pqoffline.measure.host import has_message
-from pqoffline.measure.points import OPERATIONS
+from pqoffline.measure.points import OPERATIONS, Point, has_message
 from pqoffline.measure.sweeps import file
 from pqoffline.measure.sweeps.builds import digest
 from pqoffline.measure.sweeps.experiments import find_experiment
@@ -222,7 +221,7 @@ class _Expansion:
                     limit = f"a device takes up to {MAX_MESSAGE_BYTES:,}"
                     skipped[f"{pair} with {length:,} bytes: {limit}"] = None
                     continue
-                workload = {} if length is None else {"message_bytes": length}
+                workload = Point(each, operation, length or 0).parameters
                 yield NamedPoint(each.name, each.options, operation, workload, each.implementation)
 
     def _add_point(self, point: NamedPoint, new: PointGroup, apart: Scheme | None) -> None:

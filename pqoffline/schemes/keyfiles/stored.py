@@ -14,6 +14,7 @@ from typing import Self
 from pqoffline.errors import InvalidOption, KeyUnavailable
 from pqoffline.schemes import forks, registry
 from pqoffline.schemes.base import Holdings, PrivateKey, PublicKey, Scheme
+from pqoffline.schemes.batch import Batch, BatchPrivateKey
 from pqoffline.schemes.keyfiles import database
 from pqoffline.schemes.keyfiles.ledger import ROOT, Counters, Label, Ledger, move_rows
 from pqoffline.schemes.messages import Message, prefixed
@@ -61,13 +62,51 @@ def open_key(path: str | os.PathLike[str], **options: object) -> "StoredKey":
         ledger = Ledger(connection, path, label.mac_key)
         is_spent = ledger.counters(ROOT).used == scheme.budget
         secret = None if is_spent else ledger.secret(ROOT)
-    kind = _StoredOnlineOffline if isinstance(scheme, OnlineOffline) else _StoredSingle
-    return kind(scheme, path, label, secret)
+    base = scheme.base if isinstance(scheme, Batch) else scheme
+    kind = _StoredOnlineOffline if isinstance(base, OnlineOffline) else _StoredSingle
+    key = kind(base, path, label, secret)
+    return _StoredBatch(scheme, key) if isinstance(scheme, Batch) else key
 
 
 class StoredKey(PrivateKey):
     """A key that `open_key` gave. Close it, or use it in a `with` block."""
 
+    @abstractmethod
+    def check(self) -> None:
+        """Read the whole file, and raise InvalidKey for any damage."""
+
+    @abstractmethod
+    def discard_ready(self) -> None:
+        """Erase all tokens and short-term keys, damaged or not. The budget stays as it is."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Wipe the key from memory. Everything is on disk already."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+
+class _StoredBatch(BatchPrivateKey, StoredKey):
+    _base: StoredKey
+
+    def check(self) -> None:
+        self._base.check()
+
+    def discard_ready(self) -> None:
+        self._base.discard_ready()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        self._base.save(path)
+
+    def close(self) -> None:
+        self._base.close()
+
+
+class _InFile(StoredKey):
     def __init__(self, scheme: Scheme, path: Path, label: Label, secret: bytes | None) -> None:
         super().__init__(scheme)
         self.path = path
@@ -100,12 +139,10 @@ class StoredKey(PrivateKey):
         return super().to_bytes() if self.scheme.budget else self._key().to_bytes()
 
     def check(self) -> None:
-        """Read the whole file, and raise InvalidKey for any damage."""
         with self._ledger(write=False) as ledger:
             ledger.check_everything()
 
     def discard_ready(self) -> None:
-        """Erase all tokens and short-term keys, damaged or not. The budget stays as it is."""
         with self._ledger(write=True) as ledger:
             ledger.erase_offline_work()
 
@@ -124,15 +161,8 @@ class StoredKey(PrivateKey):
         self.path.unlink()
 
     def close(self) -> None:
-        """Wipe the key from memory. Everything is on disk already."""
         self._unavailable = self._unavailable or f"{self.path} was closed: open it again"
         self._restored = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *details: object) -> None:
-        self.close()
 
     @abstractmethod
     def _count_ready(self, ledger: Ledger) -> int: ...
@@ -202,7 +232,7 @@ class StoredKey(PrivateKey):
         return stored
 
 
-class _StoredSingle(StoredKey):
+class _StoredSingle(_InFile):
     """The file's own key signs."""
 
     def _count_ready(self, ledger: Ledger) -> int:
@@ -227,7 +257,7 @@ class _StoredSingle(StoredKey):
         return key._sign_at(position, self._tokens(token, ROOT), message, context)
 
 
-class _StoredOnlineOffline(StoredKey):
+class _StoredOnlineOffline(_InFile):
     """The oldest short-term key signs. Its secret follows the header of its signatures."""
 
     scheme: OnlineOffline

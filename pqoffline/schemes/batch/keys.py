@@ -1,0 +1,150 @@
+"""Batch keys, each of which wraps a key of the base scheme."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pqoffline._core import batch as core
+from pqoffline.errors import InvalidOption
+from pqoffline.schemes.base import Holdings, PrivateKey, PublicKey
+from pqoffline.schemes.messages import BytesLike, Message, MessageSource, open_message
+from pqoffline.schemes.options import whole_number
+
+if TYPE_CHECKING:
+    from pqoffline.schemes.batch.scheme import Batch
+
+# Messages are copied together to cross into C, up to this many bytes of them at a time.
+_JOINED_BYTES = 1 << 20
+
+
+class BatchPublicKey(PublicKey):
+    scheme: "Batch"
+
+    def __init__(self, scheme: "Batch", base: PublicKey) -> None:
+        super().__init__(scheme)
+        self._base = base
+
+    def to_bytes(self) -> bytes:
+        return self._base.to_bytes()
+
+    def with_cache(self, batches: int = 1024) -> "CachingPublicKey":
+        """The same key, which checks the root signature of each of its latest batches only once."""
+        if not whole_number(batches):
+            raise InvalidOption(f"a cache holds 1 or more batches, not {batches!r}")
+        return CachingPublicKey(self.scheme, self._base, int(batches))
+
+    def _verify(self, signature: bytes, message: Message, context: bytes) -> None:
+        statement, root_signature = self.scheme._format.statement(signature, message)
+        self._verify_root(root_signature, statement, context)
+
+    def _verify_root(self, signature: bytes, statement: bytes, context: bytes) -> None:
+        self._base._verify(signature, statement, context)
+
+
+class CachingPublicKey(BatchPublicKey):
+    """Every path is still recomputed, and a verdict never depends on what the cache holds."""
+
+    def __init__(self, scheme: "Batch", base: PublicKey, batches: int) -> None:
+        super().__init__(scheme, base)
+        # Its key is every argument, and a call that raises is not stored.
+        self._check = lru_cache(batches)(base._verify)
+        self.cache_info = self._check.cache_info
+
+    def _verify_root(self, signature: bytes, statement: bytes, context: bytes) -> None:
+        self._check(signature, statement, context)
+
+
+class BatchPrivateKey(PrivateKey):
+    """The base key signs nothing but the statements of roots."""
+
+    scheme: "Batch"
+
+    def __init__(self, scheme: "Batch", base: PrivateKey) -> None:
+        super().__init__(scheme)
+        self._base = base
+        self._public = BatchPublicKey(scheme, base.public_key())
+
+    @property
+    def ready(self) -> int:
+        return self._base.ready
+
+    @property
+    def remaining(self) -> int | None:
+        return self._base.remaining
+
+    def public_key(self) -> BatchPublicKey:
+        return self._public
+
+    def to_bytes(self) -> bytes:
+        return self._base.to_bytes()
+
+    def sign_batch(
+        self, messages: Iterable[MessageSource], context: BytesLike = b""
+    ) -> list[bytes]:
+        """A signature for each of up to 65,535 messages, from one signature of the base."""
+        if isinstance(messages, str | bytes | bytearray | memoryview) or hasattr(messages, "read"):
+            raise TypeError("sign_batch takes a list of messages: use sign for one")
+        context = self.scheme._check_context(context)
+        listed: list[Any] = list(islice(messages, core.MAX_COUNT + 1))
+        if len(listed) > core.MAX_COUNT:
+            raise InvalidOption(f"a batch has at most {core.MAX_COUNT:,} messages: split them up")
+        if not listed:
+            return []
+        tree = self._new_tree(len(listed))
+        if set(map(type, listed)) == {bytes} and sum(map(len, listed)) <= _JOINED_BYTES:
+            tree.hash_messages(0, listed)
+        else:
+            self._check_usable()
+            _hash_any(tree, listed)
+        return self._finish(tree, context)
+
+    def _sign(self, message: Message, context: bytes) -> bytes:
+        tree = self._new_tree(1)
+        if isinstance(message, bytes):
+            tree.hash_messages(0, [message])
+        else:
+            tree.hash_chunks(0, message)
+        return self._finish(tree, context)[0]
+
+    def _new_tree(self, count: int) -> core.Tree:
+        form = self.scheme._format
+        return core.Tree(form, count, os.urandom(form.randomness_bytes(count)))
+
+    def _finish(self, tree: core.Tree, context: bytes) -> list[bytes]:
+        self._check_available()
+        return tree.signatures(self._base._sign(tree.statement(), context))
+
+    def _precompute(self, count: int) -> None:
+        self._base.precompute(count)
+
+    def _check_available(self) -> None:
+        self._base._check_available()
+
+    def _check_storable(self) -> None:
+        self._base._check_storable()
+
+    @contextmanager
+    def _handing_over(self, path: Path) -> Iterator[Holdings]:
+        try:
+            with self._base._handing_over(path) as holdings:
+                yield holdings
+        finally:
+            self._unavailable = self._base._unavailable
+
+
+def _hash_any(tree: core.Tree, sources: list[MessageSource]) -> None:
+    """Short messages wait for their neighbours, so that they are still hashed side by side."""
+    waiting: list[bytes] = []
+    for index, source in enumerate(sources):
+        with open_message(source) as message:
+            if isinstance(message, bytes):
+                waiting.append(message)
+            else:
+                tree.hash_chunks(index, message)
+        if len(waiting) == 16 or not isinstance(message, bytes) or index == len(sources) - 1:
+            tree.hash_messages(index + isinstance(message, bytes) - len(waiting), waiting)
+            waiting.clear()
