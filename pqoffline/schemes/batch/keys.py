@@ -17,8 +17,8 @@ from pqoffline.schemes.options import whole_number
 if TYPE_CHECKING:
     from pqoffline.schemes.batch.scheme import Batch
 
-# Messages are copied together to cross into C, up to this many bytes of them at a time.
-_JOINED_BYTES = 1 << 20
+# Messages are copied together to cross into C, up to this many at a time, and this many bytes.
+_JOINED_COUNT, _JOINED_BYTES = 256, 1 << 20
 
 
 class BatchPublicKey(PublicKey):
@@ -95,11 +95,13 @@ class BatchPrivateKey(PrivateKey):
         if not listed:
             return []
         tree = self._new_tree(len(listed))
-        if set(map(type, listed)) == {bytes} and sum(map(len, listed)) <= _JOINED_BYTES:
-            tree.hash_messages(0, listed)
-        else:
-            self._check_usable()
-            _hash_any(tree, listed)
+        for first in range(0, len(listed), _JOINED_COUNT):
+            group = listed[first : first + _JOINED_COUNT]
+            if set(map(type, group)) == {bytes} and sum(map(len, group)) <= _JOINED_BYTES:
+                tree.hash_messages(first, group)
+            else:
+                self._check_usable()
+                _hash_any(tree, first, group)
         return self._finish(tree, context)
 
     def _sign(self, message: Message, context: bytes) -> bytes:
@@ -136,15 +138,16 @@ class BatchPrivateKey(PrivateKey):
             self._unavailable = self._base._unavailable
 
 
-def _hash_any(tree: core.Tree, sources: list[MessageSource]) -> None:
+def _hash_any(tree: core.Tree, first: int, sources: list[MessageSource]) -> None:
     """Short messages wait for their neighbours, so that they are still hashed side by side."""
     waiting: list[bytes] = []
-    for index, source in enumerate(sources):
+    last = first + len(sources) - 1
+    for index, source in enumerate(sources, first):
         with open_message(source) as message:
             if isinstance(message, bytes):
                 waiting.append(message)
             else:
                 tree.hash_chunks(index, message)
-        if len(waiting) == 16 or not isinstance(message, bytes) or index == len(sources) - 1:
+        if len(waiting) == 16 or not isinstance(message, bytes) or index == last:
             tree.hash_messages(index + isinstance(message, bytes) - len(waiting), waiting)
             waiting.clear()

@@ -10,6 +10,7 @@ import pytest
 
 import pqoffline as pq
 from pqoffline import testing
+from pqoffline.schemes.batch import keys
 from tests.models import batch as model
 
 MESSAGES = [b"", b"same", b"same", b"three", b"four"]
@@ -241,6 +242,19 @@ def test_any_kind_of_message_joins_a_batch():
     for messages in (contents, [kind(each) for kind, each in zip(kinds, contents, strict=False)]):
         for signature, content in zip(key.sign_batch(iter(messages)), contents, strict=True):
             key.public_key().verify(signature, io.BytesIO(content))
+
+
+def test_a_long_batch_opens_only_the_neighbours_of_a_file(monkeypatch):
+    """Opening each message costs thrice its hashing, so the batch's size must not decide that."""
+    opened, open_message = [], keys.open_message
+    monkeypatch.setattr(keys, "open_message", lambda x: opened.append(x) or open_message(x))
+    contents = [b"%1024d" % i for i in range(1500)]
+    messages = [io.BytesIO(x) if i == 700 else x for i, x in enumerate(contents)]
+    key = pq.scheme("batch-ed25519").generate()
+    public = key.public_key().with_cache()
+    for signature, content in zip(key.sign_batch(messages), contents, strict=True):
+        public.verify(signature, content)
+    assert opened == messages[512:768]
 
 
 def test_what_is_refused_spends_nothing():
