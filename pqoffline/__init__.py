@@ -20,6 +20,7 @@ from pqoffline.errors import (
 from pqoffline.schemes import PrivateKey, PublicKey, Scheme, scheme, scheme_names
 
 __all__ = [
+    "BatchingSigner",
     "DeviceError",
     "Error",
     "InvalidKey",
@@ -32,10 +33,13 @@ __all__ = [
     "PublicKey",
     "Scheme",
     "UnknownScheme",
+    "batch_key",
     "bench",
     "compare",
+    "open_hsm_key",
     "open_key",
     "open_public_key",
+    "rate_limited",
     "reproduce",
     "scheme",
     "scheme_names",
@@ -44,10 +48,14 @@ __all__ = [
 
 # These bring in pandas, matplotlib or SQLite, which a program that only signs should not wait for.
 _ON_FIRST_USE = {
+    "BatchingSigner": "pqoffline.schemes.batch.signer:BatchingSigner",
+    "batch_key": "pqoffline.schemes.batch.wrappers:batch_key",
     "bench": "pqoffline.measure:bench",
     "compare": "pqoffline.measure.comparison:compare",
+    "open_hsm_key": "pqoffline.schemes.hsm.key:open_hsm_key",
     "open_key": "pqoffline.schemes.keyfiles.stored:open_key",
     "open_public_key": "pqoffline.schemes.keyfiles.public:open_public_key",
+    "rate_limited": "pqoffline.schemes.batch.wrappers:rate_limited",
     "reproduce": "pqoffline.studies:reproduce",
     "sweep": "pqoffline.measure.sweeps:sweep",
 }
@@ -56,6 +64,9 @@ if TYPE_CHECKING:
     from pqoffline.measure import bench
     from pqoffline.measure.comparison import compare
     from pqoffline.measure.sweeps import sweep
+    from pqoffline.schemes.batch.signer import BatchingSigner
+    from pqoffline.schemes.batch.wrappers import batch_key, rate_limited
+    from pqoffline.schemes.hsm.key import open_hsm_key
     from pqoffline.schemes.keyfiles.public import open_public_key
     from pqoffline.schemes.keyfiles.stored import open_key
     from pqoffline.studies import reproduce

@@ -14,6 +14,7 @@ _LIBRARIES = ("cffi", "cryptography", "pynacl", "numpy", "scipy", "pandas", "mat
 _EXTRAS = {
     "cluster": ("dask", "distributed"),
     "device": ("ziglang", "unicorn", "capstone", "pyserial", "pyelftools", "pyocd", "platformdirs"),
+    "hsm": ("python-pkcs11",),
     "notebooks": ("ipykernel", "ipywidgets", "jupyterlab", "nbclient"),
     "peers": ("pqcrypto", "py-fn-dsa"),
     "testing": ("hypothesis",),

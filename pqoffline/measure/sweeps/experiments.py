@@ -17,6 +17,7 @@ ENTRY_POINTS = "pqoffline.experiments"
 # Dotted names, because this layer may not import the studies.
 _EXPERIMENTS = {
     "harvesting": "pqoffline.analysis.harvesting.experiment:harvesting",
+    "hsm": "pqoffline.measure.hsm:hsm",
     "lazy-falcon.blinding": "pqoffline.studies.lazy_falcon.measurements:blinding",
     "lazy-falcon.device": "pqoffline.studies.lazy_falcon.device_measurements:device",
     "lazy-falcon.forgery": "pqoffline.studies.lazy_falcon.measurements:forgery",

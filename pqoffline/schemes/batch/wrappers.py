@@ -1,0 +1,103 @@
+"""Keys around a key that exists already: a batch over it, and a limit on its rate."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+
+from pqoffline.errors import InvalidKey, InvalidOption, KeyUnavailable
+from pqoffline.schemes import forks
+from pqoffline.schemes.base import PrivateKey, PublicKey
+from pqoffline.schemes.batch.keys import BatchPrivateKey
+from pqoffline.schemes.batch.scheme import Batch
+from pqoffline.schemes.messages import Message
+
+
+def batch_key(key: PrivateKey, **options: object) -> BatchPrivateKey:
+    """The key of `batch-NAME` over a key of NAME, which must then sign nothing else.
+
+    The options are the batch's own: `format` and `node_bytes`.
+    """
+    _check_plain(key, "batch_key", "use it as it is")
+    if fixed := options.keys() & key.scheme.options.keys():
+        raise InvalidOption(f"{min(fixed)} is fixed by the key: give the batch's options only")
+    return _BatchOver(Batch(key.scheme, options), key)
+
+
+def rate_limited(key: PrivateKey, rate: float = 100) -> PrivateKey:
+    """The same key, made to wait so that it signs at most `rate` times a second."""
+    _check_plain(key, "rate_limited", "limit its base, as in pq.batch_key(pq.rate_limited(base))")
+    if not (isinstance(rate, int | float) and 1e-3 <= rate < math.inf):
+        raise InvalidOption(f"the rate is 0.001 or more signatures a second, not {rate!r}")
+    return RateLimitedKey(key, float(rate))
+
+
+def _check_plain(key: PrivateKey, function: str, cure: str) -> None:
+    if not isinstance(key, PrivateKey):
+        raise TypeError(f"{function} takes a private key, not {type(key).__name__}")
+    if isinstance(key.scheme, Batch):
+        raise InvalidOption(f"this key signs batches already: {cure}")
+
+
+def _not_storable() -> InvalidKey:
+    return InvalidKey("this key only wraps another: save that one, and wrap what pq.open_key gives")
+
+
+class _BatchOver(BatchPrivateKey):
+    def _check_storable(self) -> None:
+        raise _not_storable()  # the base may be in a file already, whose state must not be copied
+
+
+class RateLimitedKey(PrivateKey):
+    """Each signature gets a turn, 1 / rate after the last. Idle time earns no burst."""
+
+    def __init__(
+        self,
+        key: PrivateKey,
+        rate: float,
+        clock: Callable[[], float] = time.monotonic,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        super().__init__(key.scheme)
+        self._key, self._interval, self._clock, self._sleep = key, 1 / rate, clock, sleep
+        self._next_turn = -math.inf
+        self._lock = threading.Lock()
+        self._process = forks.process
+
+    @property
+    def ready(self) -> int:
+        return self._key.ready
+
+    @property
+    def remaining(self) -> int | None:
+        return self._key.remaining
+
+    def public_key(self) -> PublicKey:
+        return self._key.public_key()
+
+    def to_bytes(self) -> bytes:
+        return self._key.to_bytes()
+
+    def _sign(self, message: Message, context: bytes) -> bytes:
+        self._check_available()
+        with self._lock:
+            now = self._clock()
+            turn = max(now, self._next_turn)
+            self._next_turn = turn + self._interval
+        if turn > now:
+            self._sleep(turn - now)
+        self._key._check_available()
+        return self._key._sign(message, context)
+
+    def _precompute(self, count: int) -> None:
+        self._key.precompute(count)
+
+    def _check_available(self) -> None:
+        if self._process is not forks.process:
+            raise KeyUnavailable(
+                "a rate limit cannot be shared through fork: make one in the child"
+            )
+        self._key._check_available()
+
+    def _check_storable(self) -> None:
+        raise _not_storable()

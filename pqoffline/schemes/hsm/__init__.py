@@ -1,0 +1,1 @@
+"""Keys in a hardware security module, through PKCS#11."""
