@@ -43,3 +43,7 @@ class KeyUnavailable(Error):
 
 class DeviceError(Error):
     """A board, an emulator or the link to one has failed."""
+
+
+class MissingTool(Error):
+    """Nothing can be measured without a tool that is absent. A study reads `not run` for it."""

@@ -21,6 +21,7 @@ _COMMANDS = {
     "verify": "pqoffline.cli.keys:verify",
     "inspect": "pqoffline.cli.keys:inspect",
     "board": "pqoffline.cli.board:board",
+    "tls": "pqoffline.cli.tls:tls",
     "kat": "pqoffline.cli.kat:kat",
     "schemes": "pqoffline.cli.schemes:schemes",
     "doctor": "pqoffline.cli.doctor:doctor",

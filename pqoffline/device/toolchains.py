@@ -96,7 +96,7 @@ def cache_folder() -> Path:
 
 def core_sources() -> list[Path]:
     """The C core as a Cortex-M builds it."""
-    portable = [path for path in CSRC.glob("*/*.c") if path.parent.name != "ffi"]
+    portable = [path for path in CSRC.glob("*/*.c") if path.parent.name not in ("ffi", "tls")]
     return sorted([*portable, *CSRC.glob("arch/armv7m/*.[cS]")])
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pqoffline.errors import Error
+from pqoffline.errors import MissingTool as MissingTool
 from pqoffline.measure.records import Record
 from pqoffline.studies.claims import Claim, Incomparable, Observation, judge, not_run
 from pqoffline.studies.results import Results
@@ -13,10 +14,6 @@ from pqoffline.style import PaperFigure, paper_style
 
 if TYPE_CHECKING:
     import pandas as pd  # slow to import, and a report does without it
-
-
-class MissingTool(Error):
-    """Raised by a study that can measure nothing here. It is no failure, and names the cure."""
 
 
 @dataclass(frozen=True)

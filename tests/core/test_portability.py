@@ -28,7 +28,7 @@ def tool(name):
 
 
 def build(folder, compiler, *flags):
-    sources = [c for c in CSRC.glob("*/*.c") if c.parent.name != "ffi"]
+    sources = [c for c in CSRC.glob("*/*.c") if c.parent.name not in ("ffi", "tls")]
     program = folder / "standalone"
     command = [tool(compiler), *FLAGS, *flags, HERE / "standalone.c", *sources, "-o", program]
     subprocess.run(command, check=True, cwd=folder)

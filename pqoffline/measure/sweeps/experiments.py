@@ -25,6 +25,7 @@ _EXPERIMENTS = {
     "lazy-falcon.quoted": "pqoffline.studies.lazy_falcon.measurements:quoted",
     "precomputation.device": "pqoffline.studies.precomputation.measurements:device",
     "precomputation.node": "pqoffline.studies.precomputation.measurements:node",
+    "tls": "pqoffline.tls.experiment:tls",
 }
 
 

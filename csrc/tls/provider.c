@@ -1,0 +1,126 @@
+/* The module's entry point: its settings, its tables, and what it tells TLS about each scheme. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tls/operations.h"
+
+#define PROPERTY "provider=pqoffline"
+
+static const OSSL_ALGORITHM *query(void *data, int operation, int *no_cache) {
+    pqo_tls_provider *provider = data;
+    *no_cache = 0;
+    switch (operation) {
+    case OSSL_OP_KEYMGMT:
+        return provider->keys;
+    case OSSL_OP_SIGNATURE:
+        return provider->signatures;
+    case OSSL_OP_DECODER:
+        return provider->decoders;
+    default:
+        return NULL;
+    }
+}
+
+/* The names are spelled out because the headers of 3.0 lack them. Refusing an unknown capability
+ * would make SSL_CTX_new fail. */
+static int capabilities(void *data, const char *capability, OSSL_CALLBACK *deliver,
+                        void *argument) {
+    pqo_tls_provider *provider = data;
+    if (strcmp(capability, "TLS-SIGALG") != 0) {
+        return 1;
+    }
+    for (size_t scheme = 0; scheme < pqo_tls_scheme_count(); scheme++) {
+        char *name = provider->names[scheme].name, *oid = provider->names[scheme].oid;
+        unsigned code_point = PQO_TLS_FIRST_CODE_POINT + (unsigned)scheme;
+        unsigned security_bits = pqo_tls_base_of(scheme)->security_bits;
+        int tls_1_3 = 0x0304, any = 0, never = -1;
+        OSSL_PARAM params[] = {
+            OSSL_PARAM_utf8_string("tls-sigalg-iana-name", name, strlen(name)),
+            OSSL_PARAM_utf8_string("tls-sigalg-name", name, strlen(name)),
+            OSSL_PARAM_utf8_string("tls-sigalg-oid", oid, strlen(oid)),
+            OSSL_PARAM_uint("tls-sigalg-code-point", &code_point),
+            OSSL_PARAM_uint("tls-sigalg-sec-bits", &security_bits),
+            OSSL_PARAM_int("tls-min-tls", &tls_1_3),
+            OSSL_PARAM_int("tls-max-tls", &any),
+            OSSL_PARAM_int("tls-min-dtls", &never),
+            OSSL_PARAM_int("tls-max-dtls", &never),
+            OSSL_PARAM_END,
+        };
+        if (!deliver(params, argument)) {
+            return 0;
+        }
+    }
+    return 1;
+}
+
+static void fill_tables(pqo_tls_provider *provider) {
+    for (size_t s = 0; s < pqo_tls_scheme_count(); s++) {
+        char name[sizeof provider->names->name], oid[sizeof provider->names->oid];
+        char *both = provider->names[s].both;
+        snprintf(name, sizeof name, "pqo-%s%s", s % 2 ? "batch-" : "", pqo_tls_base_of(s)->name);
+        snprintf(oid, sizeof oid, "2.999.1.%u", (uint8_t)s);
+        snprintf(both, sizeof provider->names->both, "%s:%s", name, oid);
+        strcpy(provider->names[s].name, name);
+        strcpy(provider->names[s].oid, oid);
+        provider->keys[s] = (OSSL_ALGORITHM){both, PROPERTY, pqo_tls_key_functions, NULL};
+        provider->signatures[s] =
+            (OSSL_ALGORITHM){both, PROPERTY, pqo_tls_signature_functions, NULL};
+        provider->decoders[2 * s] =
+            (OSSL_ALGORITHM){both, PROPERTY ",input=der,structure=SubjectPublicKeyInfo",
+                             pqo_tls_public_decoder, NULL};
+        provider->decoders[2 * s + 1] = (OSSL_ALGORITHM){
+            both, PROPERTY ",input=der,structure=PrivateKeyInfo", pqo_tls_private_decoder, NULL};
+    }
+}
+
+/* As the Python package does. */
+static int select_backend(void) {
+    const char *name = getenv("PQOFFLINE_BACKEND");
+    if (name == NULL || name[0] == '\0') {
+        name = pqo_backend_is_available(PQO_BACKEND_AVX2) ? "avx2" : "portable";
+    }
+    int backend = strcmp(name, "avx2") == 0       ? PQO_BACKEND_AVX2
+                  : strcmp(name, "portable") == 0 ? PQO_BACKEND_PORTABLE
+                                                  : -1;
+    return pqo_backend_select(backend) == PQO_OK;
+}
+
+/* The setting `arithmetic` of the provider's section. NULL for an unknown value. */
+static const pqo_arithmetic *configured_arithmetic(const OSSL_CORE_HANDLE *handle,
+                                                   OSSL_FUNC_core_get_params_fn *get) {
+    const char *name = "native";
+    OSSL_PARAM wanted[] = {OSSL_PARAM_utf8_ptr("arithmetic", &name, 0), OSSL_PARAM_END};
+    if (get == NULL || !get(handle, wanted)) {
+        return NULL;
+    }
+    return strcmp(name, "native") == 0     ? &pqo_arithmetic_native
+           : strcmp(name, "emulated") == 0 ? &pqo_arithmetic_emulated
+                                           : NULL;
+}
+
+PQO_TLS_EXPORT int OSSL_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
+                                      const OSSL_DISPATCH **out, void **context) {
+    static const OSSL_DISPATCH functions[] = {
+        PQO_TLS_ENTRY(PROVIDER_QUERY_OPERATION, query),
+        PQO_TLS_ENTRY(PROVIDER_GET_CAPABILITIES, capabilities),
+        PQO_TLS_ENTRY(PROVIDER_TEARDOWN, free),
+        {0, NULL},
+    };
+    pqo_tls_provider *provider = calloc(1, sizeof *provider);
+    for (; provider != NULL && in->function_id != 0; in++) {
+        if (in->function_id == OSSL_FUNC_BIO_READ_EX) {
+            provider->read = OSSL_FUNC_BIO_read_ex(in);
+        } else if (in->function_id == OSSL_FUNC_CORE_GET_PARAMS) {
+            provider->arithmetic = configured_arithmetic(handle, OSSL_FUNC_core_get_params(in));
+        }
+    }
+    if (provider == NULL || !provider->read || !provider->arithmetic || !select_backend()) {
+        free(provider);
+        return 0;
+    }
+    fill_tables(provider);
+    *out = functions;
+    *context = provider;
+    return 1;
+}
