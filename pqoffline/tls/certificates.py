@@ -16,7 +16,6 @@ from cryptography.hazmat.primitives.serialization import (
     PublicFormat,
 )
 
-from pqoffline import schemes
 from pqoffline.errors import InvalidOption
 from pqoffline.tls import provider
 
@@ -67,7 +66,7 @@ def _new_key(scheme: provider.TlsScheme) -> tuple[bytes, bytes]:
         control = ec.generate_private_key(ec.SECP256R1())
         private = control.private_bytes(Encoding.DER, PrivateFormat.PKCS8, NoEncryption())
         return _public_info(control), private
-    key = schemes.scheme(scheme.name).generate()
+    key = provider.resolve(scheme.name).generate()
     algorithm = _der(_SEQUENCE, _der(_OID, scheme.oid))
     return (
         _der(_SEQUENCE, algorithm, _der(_BIT_STRING, b"\0", key.public_key().to_bytes())),

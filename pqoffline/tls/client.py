@@ -67,7 +67,8 @@ class Load:
                     self._start(due)
             readable, writable, _ = select.select(self._readers, self._writers, (), timeout)
             for descriptor in readable + writable:
-                self._advance(self._readers.pop(descriptor, None) or self._writers.pop(descriptor))
+                waiting = self._readers if descriptor in self._readers else self._writers
+                self._advance(waiting.pop(descriptor))
         self._errors.update("timed out" for _ in (*self._readers, *self._writers))
         return {
             "seconds": max(time.monotonic() - begin, started / rate if rate else 0),

@@ -9,7 +9,7 @@ from importlib import metadata
 from itertools import count, takewhile
 from pathlib import Path
 
-import pqoffline
+from pqoffline import _core
 from pqoffline.errors import InvalidOption, MissingTool
 from pqoffline.schemes import Scheme, scheme
 
@@ -30,8 +30,8 @@ class TlsScheme:
 
 
 def module_path() -> Path:
-    for folder in pqoffline.__path__:
-        if (path := Path(folder, "_core", "pqoffline-tls.so")).is_file():
+    for folder in _core.__path__:
+        if (path := Path(folder, "pqoffline-tls.so")).is_file():
             return path.resolve()
     raise MissingTool(
         "pqoffline was built without its OpenSSL provider: install the headers of OpenSSL 3 "
