@@ -1,6 +1,5 @@
 """The experiment `hsm`: a batching signer before a slow base signer."""
 
-import os
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -19,7 +18,7 @@ from pqoffline.schemes import PrivateKey, registry
 from pqoffline.schemes.batch import BatchPrivateKey
 from pqoffline.schemes.batch.signer import BatchingSigner
 from pqoffline.schemes.batch.wrappers import batch_key, rate_limited
-from pqoffline.schemes.hsm.key import PIN_VARIABLE, open_hsm_key
+from pqoffline.schemes.hsm.key import open_hsm_key
 from pqoffline.schemes.hsm.softhsm import find_softhsm, throwaway_token
 
 _BATCHES_IN_FLIGHT = 3  # one being signed, one ready, and one that the client is replacing
@@ -43,8 +42,10 @@ class Hsm(Parameters):
             raise ValueError("the rate is 1 or more signatures a second, or 0 for no limit")
         if len({each is None for each in (self.module, self.token, self.label)}) > 1:
             raise ValueError("your own HSM needs all of module, token and label")
-        if self.module is not None and not os.environ.get(PIN_VARIABLE):
-            raise ValueError(f"your own HSM needs its user PIN: set {PIN_VARIABLE}")
+        if self.module is not None:
+            # Left to the run, a wrong PIN would be tried at every point, and could lock the token.
+            with _base_key(self):
+                pass
         return self
 
     @property

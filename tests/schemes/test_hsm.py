@@ -155,3 +155,19 @@ def test_a_sweep_takes_the_users_token_and_records_no_pin(soft, monkeypatch, tmp
     stored = (tmp_path / "results.jsonl").read_text()
     assert '"signer":"pkcs11"' in stored
     assert soft.pin not in stored and soft.module not in stored
+
+
+def test_a_sweep_tries_a_wrong_pin_once(soft, monkeypatch, tmp_path):
+    tries = []
+
+    def counted(*arguments):
+        tries.append(arguments)
+        return pq.open_hsm_key(*arguments)
+
+    monkeypatch.setattr(experiment, "open_hsm_key", counted)
+    monkeypatch.setenv(PIN_VARIABLE, "not-the-pin")
+    own = {"module": soft.module, "token": soft.token, "label": soft.label}
+    plan = {"name": "hsm", "parameters": own, "grid": {"batch_size": [1, 2, 3]}}
+    with pytest.raises(pq.Error, match="wrong PIN") as caught:
+        pq.sweep({"experiments": [plan]}, out=tmp_path)
+    assert len(tries) == 1 and "not-the-pin" not in str(caught.value)
