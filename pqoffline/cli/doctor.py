@@ -7,7 +7,7 @@ from functools import partial
 
 import pqoffline as pq
 from pqoffline import _core
-from pqoffline.errors import CheckFailed
+from pqoffline.errors import CheckFailed, MissingTool
 from pqoffline.schemes.registry import built_in_names
 
 _LIBRARIES = ("cffi", "cryptography", "pynacl", "numpy", "scipy", "pandas", "matplotlib")
@@ -18,6 +18,7 @@ _EXTRAS = {
     "notebooks": ("ipykernel", "ipywidgets", "jupyterlab", "nbclient"),
     "peers": ("pqcrypto", "py-fn-dsa"),
     "testing": ("hypothesis",),
+    "tls": ("pyopenssl",),
 }
 _DEVICE_TOOLS = ("arm-none-eabi-gcc", "openocd", "qemu-system-arm")
 
@@ -37,6 +38,7 @@ def doctor() -> None:
         "python": f"{platform.python_version()} on {platform.platform()}",
         "libraries": _versions(_LIBRARIES),
         **{f"extra {extra}": _versions(names) for extra, names in _EXTRAS.items()},
+        "TLS provider": _provider(),
         "optional tools": ", ".join(
             f"{name} {'found' if shutil.which(name) else 'not found'}" for name in _DEVICE_TOOLS
         ),
@@ -64,6 +66,16 @@ def doctor() -> None:
         print(f"WARNING {each}")
     if failures:
         raise CheckFailed(f"{len(failures)} of {len(checks)} checks failed; first, {failures[0]}")
+
+
+def _provider() -> str:
+    from pqoffline.tls import provider  # slow to import
+
+    try:
+        names = [name for name in provider.tls_schemes() if name != provider.CONTROL]
+    except (MissingTool, OSError) as error:
+        return f"not available: {error}"
+    return f"{provider.module_path()} ({', '.join(names)})"
 
 
 def _versions(names: tuple[str, ...]) -> str:

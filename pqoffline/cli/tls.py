@@ -1,6 +1,8 @@
 """pqoffline tls"""
 
+from itertools import chain
 from pathlib import Path
+from statistics import median
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -49,6 +51,7 @@ def bench(
     max_delay_seconds: Annotated[
         float, typer.Option(help="How long a batch waits to fill.")
     ] = 0.05,
+    rounds: Annotated[int, typer.Option(min=1, max=100, help="Turns for each scheme.")] = 1,
 ) -> None:
     """Measure full handshakes between a server and a load generator on loopback."""
     from pqoffline.tls import harness, provider
@@ -56,8 +59,8 @@ def bench(
     names = schemes or _DEFAULT_SCHEMES
     for name in names:
         provider.resolve(name)
-    runs: dict[str, Handshakes] = {}
-    for name in names:
+    runs: dict[str, list[Handshakes]] = {}
+    for name in names * rounds:
         run = harness.bench(
             name,
             seconds,
@@ -66,18 +69,18 @@ def bench(
             max_delay_seconds=max_delay_seconds,
             handshakes=handshakes,
         )
-        runs[str(run.scheme)] = run
+        runs.setdefault(str(run.scheme), []).append(run)
         _describe(run)
-    for name, run in runs.items():
-        if (batch := runs.get(f"batch-{name}")) and run.completed:
-            print(
-                f"Batching {name}: {batch.per_cpu_second / run.per_cpu_second:.2f} x per server "
-                f"CPU-second, {batch.per_second / run.per_second:.2f} x per second"
-            )
-    for name, run in runs.items():
+    for name, each in runs.items():
+        pairs = zip(each, runs.get(f"batch-{name}", []), strict=False)
+        gains = [b.per_cpu_second / plain.per_cpu_second for plain, b in pairs if plain.completed]
+        if gains:
+            spread = f" (median; {min(gains):.2f} to {max(gains):.2f})" if len(gains) > 1 else ""
+            print(f"Batching {name}: {median(gains):.2f} x per server CPU-second{spread}")
+    for run in chain.from_iterable(runs.values()):
         if run.errors:
             cause = next(iter(run.errors))
-            raise CheckFailed(f"{run.failures:,} handshakes with {name} failed; first, {cause}")
+            raise CheckFailed(f"{run.failures:,} {run.scheme} handshakes failed; first, {cause}")
 
 
 def _describe(run: "Handshakes") -> None:

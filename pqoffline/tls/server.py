@@ -7,6 +7,7 @@ the last. That takes no thread, lock or switch of context, and plain schemes run
 
 import ctypes
 import json
+import os
 import select
 import socket
 import struct
@@ -16,6 +17,7 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
+from cryptography.hazmat.bindings.openssl.binding import Binding
 from OpenSSL import SSL
 
 from pqoffline.tls import provider
@@ -25,7 +27,10 @@ _MAX_OPEN = 900  # select() takes descriptors below 1,024
 _NO_AUTO_CHAIN = 0x8  # or OpenSSL would look for the certificate's issuers in every handshake
 _STDIN = 0
 
-_Peer = tuple[socket.socket, SSL.Connection]
+# Connections use pyOpenSSL's binding directly, and bare descriptors: the objects and exceptions
+# that wrap them would be a large part of every handshake's cost.
+_lib: Any = Binding.lib
+_Connection = Any
 
 
 class Server:
@@ -34,8 +39,8 @@ class Server:
         self._listener = _listen()
         self.port = self._listener.getsockname()[1]
         self._max_batch, self._max_delay = max_batch, max_delay_seconds
-        self._readers: dict[int, _Peer] = {}
-        self._writers: dict[int, _Peer] = {}
+        self._readers: dict[int, _Connection] = {}
+        self._writers: dict[int, _Connection] = {}
         self._ready: deque[int] = deque()
         self._running = True
         self._fault: BaseException | None = None
@@ -43,7 +48,7 @@ class Server:
         self._batch_is_open = False
         self._deadline = 0.0
         self._library = provider.library()
-        self._completed = self._failures = 0
+        self._completed = 0
         self._batch_sizes: list[int] = []
 
     def run(self, seconds: float) -> dict[str, Any]:
@@ -58,7 +63,6 @@ class Server:
             raise self._fault
         return {
             "completed": self._completed,
-            "failures": self._failures,
             "cpu_seconds": cpu,
             "base_signatures": self._library.pqo_tls_base_signatures(),
             "batch_sizes": self._batch_sizes,
@@ -93,8 +97,10 @@ class Server:
                 return False
             self._ready += writable + readable
         descriptor = self._ready.popleft()
-        if peer := self._readers.pop(descriptor, None) or self._writers.pop(descriptor, None):
-            self._advance(peer)
+        if descriptor in self._readers:
+            self._advance(descriptor, self._readers.pop(descriptor))
+        elif descriptor in self._writers:
+            self._advance(descriptor, self._writers.pop(descriptor))
         elif descriptor == _STDIN:
             self._running = False
         else:
@@ -103,35 +109,36 @@ class Server:
 
     def _accept(self) -> None:
         try:
-            link, _ = self._listener.accept()
+            descriptor, _ = self._listener._accept()  # type: ignore[attr-defined]
         except (BlockingIOError, ConnectionAbortedError):
             return
-        link.setblocking(False)
-        connection = SSL.Connection(self._context, link)
-        connection.set_accept_state()
-        self._advance((link, connection))
+        os.set_blocking(descriptor, False)
+        connection = _lib.SSL_new(self._context._context)
+        if not connection or not _lib.SSL_set_fd(connection, descriptor):
+            raise MemoryError("OpenSSL could not make a connection")
+        _lib.SSL_set_accept_state(connection)
+        self._advance(descriptor, connection)
 
-    def _advance(self, peer: _Peer) -> None:
-        link, connection = peer
-        try:
-            connection.do_handshake()
-        except SSL.WantReadError:
-            self._readers[link.fileno()] = peer
-            return
-        except SSL.WantWriteError:
-            self._writers[link.fileno()] = peer
-            return
-        except SSL.Error:
-            self._failures += 1
-        else:
+    def _advance(self, descriptor: int, connection: _Connection) -> None:
+        result = _lib.SSL_do_handshake(connection)
+        if result == 1:
             self._completed += 1
-        link.close()
+        elif (need := _lib.SSL_get_error(connection, result)) == _lib.SSL_ERROR_WANT_READ:
+            self._readers[descriptor] = connection
+            return
+        elif need == _lib.SSL_ERROR_WANT_WRITE:
+            self._writers[descriptor] = connection
+            return
+        else:  # the client counts the failure
+            _lib.ERR_clear_error()  # or the handshakes that wait below this one would see it
+        _lib.SSL_free(connection)
+        os.close(descriptor)
 
 
 def _context(certificates: list[str]) -> SSL.Context:
     context = SSL.Context(SSL.TLS_SERVER_METHOD)
     context.set_session_cache_mode(SSL.SESS_CACHE_OFF)
-    context.set_mode(_NO_AUTO_CHAIN)
+    context.set_mode(_NO_AUTO_CHAIN | SSL.MODE_RELEASE_BUFFERS)
     for certificate in certificates:
         context.use_certificate_file(certificate)
         context.use_privatekey_file(Path(certificate).with_suffix(".key"))
