@@ -1,7 +1,7 @@
 """A paper's claims, and the rules that turn a run into verdicts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pqoffline.measure.records import Basis
@@ -26,6 +26,16 @@ class Incomparable:
     """The claim's subject ran, but gave something other than the claim's quantity."""
 
     reason: str
+
+
+@dataclass(frozen=True)
+class NotRun:
+    """The claim's subject did not run, for a reason that only the run knows."""
+
+    reason: str
+
+
+Finding = Observation | Incomparable | NotRun
 
 
 @dataclass(frozen=True)
@@ -86,7 +96,7 @@ def decide(test: str, published: float, ours: float, tolerance: float) -> tuple[
     return "reproduced", ""
 
 
-def judge(study: str, observations: Mapping[str, Observation | Incomparable]) -> list[Claim]:
+def judge(study: str, observations: Mapping[str, Finding]) -> list[Claim]:
     """Every claim in the study's claims.toml, with its verdict. [defaults] fills each in."""
     data = read_toml(study, "claims.toml")
     entries = [data.get("defaults", {}) | entry for entry in data["claims"]]
@@ -98,15 +108,11 @@ def judge(study: str, observations: Mapping[str, Observation | Incomparable]) ->
 
 def not_run(study: str, reason: str) -> list[Claim]:
     """Every claim of a study that gave no results."""
-    unseen = {
-        entry["id"]: Incomparable(reason) for entry in read_toml(study, "claims.toml")["claims"]
-    }
-    return [replace(claim, verdict="not run") for claim in judge(study, unseen)]
+    entries = read_toml(study, "claims.toml")["claims"]
+    return judge(study, {entry["id"]: NotRun(reason) for entry in entries})
 
 
-def _judge_one(
-    study: str, entry: dict[str, Any], source: str, found: Observation | Incomparable | None
-) -> Claim:
+def _judge_one(study: str, entry: dict[str, Any], source: str, found: Finding | None) -> Claim:
     verdict: Verdict
     tolerance = None
     seen = found if isinstance(found, Observation) else None
@@ -117,6 +123,8 @@ def _judge_one(
         reason = " ".join(filter(None, [arithmetic, entry.get("note"), seen.remark]))
     elif isinstance(found, Incomparable):
         verdict, reason = "not comparable", found.reason
+    elif isinstance(found, NotRun):
+        verdict, reason = "not run", found.reason
     elif "not_comparable" in entry:
         verdict, reason = "not comparable", entry["not_comparable"]
     else:

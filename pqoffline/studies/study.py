@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pqoffline.errors import Error
 from pqoffline.errors import MissingTool as MissingTool
 from pqoffline.measure.records import Record
-from pqoffline.studies.claims import Claim, Incomparable, Observation, judge, not_run
+from pqoffline.studies.claims import Claim, Finding, judge, not_run
 from pqoffline.studies.results import Results
 from pqoffline.style import PaperFigure, paper_style
 
@@ -32,7 +32,7 @@ class Study:
     introduction: str
     # From a target, its port, whether to be quick, and parameters.
     measure: Callable[[str, str | None, bool, Mapping[str, object]], list[Record]]
-    observe: Callable[[Results], Mapping[str, Observation | Incomparable]]  # by claim id
+    observe: Callable[[Results], Mapping[str, Finding]]  # by claim id
     summarise: Callable[[Results], str]
     drawings: Mapping[str, Drawing]
     omissions: Callable[[Results], list[str]] = lambda _: []  # what a run lacks, with the cure

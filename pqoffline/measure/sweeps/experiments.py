@@ -16,6 +16,10 @@ ENTRY_POINTS = "pqoffline.experiments"
 
 # Dotted names, because this layer may not import the studies.
 _EXPERIMENTS = {
+    "batch.control": "pqoffline.studies.batch.tls_measurements:control",
+    "batch.handshakes": "pqoffline.studies.batch.tls_measurements:handshakes",
+    "batch.signing": "pqoffline.studies.batch.measurements:signing",
+    "batch.sizes": "pqoffline.studies.batch.measurements:sizes",
     "harvesting": "pqoffline.analysis.harvesting.experiment:harvesting",
     "hsm": "pqoffline.measure.hsm:hsm",
     "lazy-falcon.blinding": "pqoffline.studies.lazy_falcon.measurements:blinding",

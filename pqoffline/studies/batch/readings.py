@@ -1,0 +1,110 @@
+"""Finding a run's numbers, for the claims and the figures alike."""
+
+from dataclasses import dataclass
+
+from pqoffline.measure.records import InvalidResults, Record
+from pqoffline.studies.results import Results, setting
+
+HANDSHAKE = "tls_handshake"
+CAPACITY = "handshakes_per_cpu_second"
+JUDGED_SIZE = 32
+# The forms of the size figures, by their options.
+FORMS: dict[str, dict[str, str | int]] = {
+    "tweakable": {"format": "tweakable", "node_bytes": 16},
+    "tweakable, 32-byte nodes": {"format": "tweakable", "node_bytes": 32},
+    "ietf": {"format": "ietf"},
+}
+
+
+def label(base: str) -> str:
+    name = base.replace(":arithmetic=", ", ").replace("falcon", "Falcon")
+    return name.replace("ml-dsa", "ML-DSA").replace("ecdsa-p", "ECDSA P-")
+
+
+def typical(record: Record) -> float:
+    """The median, of something that a run may be divided by."""
+    if record.median is None or record.median <= 0:
+        raise InvalidResults(f"{record.metric} of {record.scheme} is not positive: measure again")
+    return record.median
+
+
+def by_size(records: list[Record]) -> dict[int, Record]:
+    found = {int(setting(record, "batch_size")): record for record in records}
+    return dict(sorted(found.items()))
+
+
+def lengths(results: Results, form: str, part: str) -> dict[int, float]:
+    found = by_size(results.select(operation=part, metric="size_bytes", **FORMS[form]))
+    return {count: typical(record) for count, record in found.items()}
+
+
+def added_bytes(results: Results, form: str) -> dict[int, float]:
+    root = lengths(results, form, "root_signature")
+    return {n: whole - root[n] for n, whole in lengths(results, form, "signature").items()}
+
+
+def compact_bytes(results: Results, form: str) -> dict[int, float]:
+    """A message's share of what is sent, when the batch's shared part goes once."""
+    shared = lengths(results, form, "shared_part")
+    return {n: own + shared[n] / n for n, own in lengths(results, form, "own_part").items()}
+
+
+def bases(results: Results, operation: str) -> list[str]:
+    """As the sweep names them, and in its order."""
+    names = [record.parameters.get("base") for record in results.select(operation=operation)]
+    return [name for name in dict.fromkeys(names) if isinstance(name, str)]
+
+
+def batch_costs(results: Results, base: str, metric: str) -> dict[int, Record]:
+    return by_size(results.select(operation="whole_batch", base=base, metric=metric))
+
+
+def hsm_rates(results: Results) -> dict[int, Record]:
+    return by_size(results.select(operation="hsm_sign", metric="signatures_per_second"))
+
+
+@dataclass(frozen=True)
+class Server:
+    """The handshakes of one TLS server. A load of 0 is as many as it can take."""
+
+    results: Results
+    base: str
+    mode: str  # "plain", "batch" or "control"
+
+    def select(self, metric: str) -> list[Record]:
+        return self.results.select(
+            operation=HANDSHAKE, base=self.base, mode=self.mode, metric=metric
+        )
+
+    def peak(self, metric: str) -> float:
+        return typical(
+            self.results.one(
+                operation=HANDSHAKE, base=self.base, mode=self.mode, metric=metric, load=0
+            )
+        )
+
+    @property
+    def latencies(self) -> dict[float, Record]:
+        """By load, of the runs with an offered rate."""
+        found = {setting(record, "load"): record for record in self.select("latency_ns")}
+        return {load: found[load] for load in sorted(found) if load}
+
+
+def server_pairs(results: Results) -> dict[str, tuple[Server, Server]]:
+    """The plain and the batch server of each base."""
+    return {
+        base: (Server(results, base, "plain"), Server(results, base, "batch"))
+        for base in bases(results, HANDSHAKE)
+        if results.select(operation=HANDSHAKE, base=base, mode="batch")
+    }
+
+
+def control_server(results: Results) -> Server | None:
+    found = results.select(operation=HANDSHAKE, mode="control")
+    return Server(results, str(found[0].parameters.get("base")), "control") if found else None
+
+
+def why_no_tls(results: Results) -> dict[str, str]:
+    """The cause and cure, for each base that had no handshakes."""
+    absent = results.select(operation="tls_absent")
+    return {str(r.parameters.get("base")): str(r.provenance.get("reason")) for r in absent}

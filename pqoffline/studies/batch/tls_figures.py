@@ -1,0 +1,86 @@
+"""The figures about TLS handshakes."""
+
+import numpy as np
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from pqoffline.measure.units import TIMES
+from pqoffline.studies.batch import readings
+from pqoffline.studies.batch.figures import PERCENTILES
+from pqoffline.studies.batch.observations import gain_claims
+from pqoffline.studies.batch.readings import CAPACITY, Server, label
+from pqoffline.studies.captions import footnote
+from pqoffline.studies.results import Results, setting
+from pqoffline.style import BLUE, GREY, INK, PaperFigure, label_rows, new_figure, plain_ticks
+
+COLOURS = {"plain": GREY, "batch": BLUE}
+COLUMNS = 3
+
+
+def handshakes(results: Results) -> PaperFigure:
+    rows: dict[str, tuple[Server, ...]] = dict(readings.server_pairs(results))
+    if control := readings.control_server(results):
+        rows[control.base] = (control,)
+    figure = new_figure(
+        1.7 + 0.45 * len(rows),
+        "TLS 1.3 handshakes, plain against batch",
+        footnote(
+            "Measured on loopback, at the highest rate reached. The client shares the machine and",
+            "caps the rate by the clock, so the left panel is the one to compare with the paper,",
+            "whose clients had their own machines. Its gains are quoted in the row names.",
+        ),
+    )
+    panels = figure.subplots(1, 2, sharey=True)
+    names = {CAPACITY: "Per server CPU-second", "handshakes_per_second": "Per second"}
+    for axes, (metric, name) in zip(panels, names.items(), strict=True):
+        for row, servers in enumerate(rows.values()):
+            for place, server in enumerate(servers):
+                value, y = server.peak(metric), row + 0.38 * (place - (len(servers) - 1) / 2)
+                gain = f"  ({value / servers[0].peak(metric):.1f}{TIMES})" if place else ""
+                bar = axes.barh(y, value, 0.34, color=COLOURS.get(server.mode, GREY))
+                axes.bar_label(bar, [f"{value:,.0f}{gain}"], padding=3, fontsize=8)
+        axes.set(xlabel=name, xlim=(0, axes.get_xlim()[1] * 1.35))
+        axes.tick_params(axis="y", length=0)
+    notes = {base: f"\npublished: {x['published']:g}{TIMES}" for base, x in gain_claims().items()}
+    notes |= {control.base: "\ncontrol"} if control else {}
+    label_rows(panels[0], [label(base) + notes.get(base, "") for base in rows])
+    handles = [Patch(color=colour, label=mode) for mode, colour in COLOURS.items()]
+    figure.legend(handles=handles, loc="upper right", ncols=2)
+    return figure
+
+
+def latency(results: Results) -> PaperFigure:
+    pairs = readings.server_pairs(results)
+    rows = len(pairs) // COLUMNS + 1  # the legend takes a panel
+    figure = new_figure(
+        1 + 2 * rows,
+        "Handshake latency against the offered rate",
+        footnote(
+            "Measured on loopback, from each handshake's scheduled start. A server is not offered",
+            "more than it sustained, so a curve ends near its capacity.",
+        ),
+    )
+    panels = figure.subplots(rows, COLUMNS, squeeze=False).flatten()
+    for axes, (base, pair) in zip(panels, pairs.items(), strict=False):
+        for server in pair:
+            records = server.latencies.values()
+            rates = [setting(record, "offered_rate") for record in records]
+            for rank, line in PERCENTILES.items():
+                values = [np.percentile(record.samples, rank) / 1e6 for record in records]
+                axes.plot(rates, values, line, marker=".", color=COLOURS[server.mode])
+        axes.set(title=label(base), xlabel="Offered a second", yscale="log")
+        low, high = np.log10(axes.get_ylim())
+        axes.set(xlim=(0, None), ylim=(10 ** np.floor(low), 10 ** np.ceil(high)))
+        plain_ticks(axes.yaxis)
+        axes.grid()
+    for axes in panels[: len(pairs) : COLUMNS]:
+        axes.set_ylabel("Latency (ms)")
+    for axes in panels[len(pairs) :]:
+        axes.set_axis_off()
+    modes = [Patch(color=colour, label=mode) for mode, colour in COLOURS.items()]
+    ranks = [
+        Line2D([], [], color=INK, linestyle=line, label=f"{rank}th percentile")
+        for rank, line in PERCENTILES.items()
+    ]
+    panels[len(pairs)].legend(handles=[*modes, *ranks], loc="center")
+    return figure
