@@ -49,11 +49,14 @@ class Results:
         return cls(records)
 
     def select(self, **wanted: Setting) -> list[Record]:
-        """The records whose fields, options and parameters have the wanted values."""
+        """The records whose fields, options and parameters have the wanted values.
+
+        An option comes before a field, since `format` is both.
+        """
         return [
             record
             for record in self.records
-            if wanted.items() <= {**record.options, **record.parameters, **vars(record)}.items()
+            if wanted.items() <= {**record.parameters, **vars(record), **record.options}.items()
         ]
 
     def some(self, **wanted: Setting) -> list[Record]:

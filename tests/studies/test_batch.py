@@ -1,18 +1,21 @@
-import json
-
 import pytest
 
 import pqoffline as pq
+from pqoffline.errors import MissingTool
+from pqoffline.measure.records import to_jsonl
 from pqoffline.studies.batch import STUDY, observations, readings
 from pqoffline.studies.claims import judge
 from pqoffline.studies.results import Results
+from pqoffline.tls import provider
 
 EMULATED = "falcon-512:arithmetic=emulated"
 TINY = {
     "bases": ["falcon-512"],
     "batch_sizes": [1, 32],
     "rounds": 1,
-    "tls_seconds": 0.3,
+    "tls_seconds": 0.2,
+    "tls_rounds": 1,
+    "loads": [],
     "hsm_batch_sizes": [4],
     "hsm_seconds": 0.1,
 }
@@ -48,6 +51,7 @@ def test_the_reference_judges_every_claim_that_has_a_scheme_and_draws_every_figu
     assert all("has no scheme sphincs-sha256-128f" in claims.reason[name] for name in lacking)
     assert list(claims[claims.basis == "modelled"].index) == ["hsm"]
     assert list(reference.figures) == list(STUDY.drawings)
+    assert all(figure.to_bytes("png", dpi=30) for figure in reference.figures.values())
 
 
 def test_the_sizes_are_the_published_ones(reference):
@@ -59,11 +63,17 @@ def test_the_sizes_are_the_published_ones(reference):
     assert list(verdicts[["added-bytes", "added-bytes-256"]]) == ["reproduced", "differs"]
 
 
+def test_a_records_format_does_not_hide_its_batchs(reference):
+    sizes = reference.results.query("operation == 'own_part' and batch_size == 32")
+    assert list(sizes.format_option) == ["tweakable", "ietf", "tweakable"]
+    assert set(sizes.format) == {1}
+
+
 @pytest.mark.parametrize(
     ("gain", "verdict"), [(2, "differs"), (3.2, "reproduced"), (5, "exceeded")]
 )
 def test_throughput_is_judged_per_cpu_second(reference, gain, verdict):
-    rates = {"plain": 500, "batch": 500 * gain}
+    rates = {"plain": 500, "eager": 500, "batch": 500 * gain}
     wanted = {"base": EMULATED, "metric": "handshakes_per_cpu_second"}
     _, claims = rejudged(reference, lambda r: rates[r.parameters["mode"]], **wanted)
     claim = claims["throughput-falcon-512-emulated"]
@@ -80,7 +90,7 @@ def test_latency_may_rise_by_a_quarter_or_half_a_millisecond(reference, plain, b
         return 1e6 * (batch if slow else plain)
 
     _, claims = rejudged(reference, latency, operation="tls_handshake", metric="latency_ns")
-    assert claims["latency"].verdict == verdict
+    assert (claims["latency"].verdict, claims["latency-eager"].verdict) == (verdict, "reproduced")
 
 
 @pytest.mark.parametrize(("power", "verdict"), [(1, "reproduced"), (1.5, "differs")])
@@ -110,3 +120,37 @@ def test_failed_handshakes_and_a_refused_client_are_reported(reference):
 def test_bad_parameters_are_refused(parameters, cause):
     with pytest.raises(pq.Error, match=cause):
         pq.reproduce("batch", parameters=parameters)
+
+
+def test_a_tiny_run_leaves_out_of_tls_only_the_base_that_it_lacks():
+    try:
+        provider.module_path(), provider.pyopenssl_version()
+    except MissingTool as missing:
+        pytest.skip(str(missing))
+    study = pq.reproduce("batch", parameters=TINY | {"bases": ["falcon-512", "ed25519"]})
+    claims = study.claims.set_index("id")
+    assert list(claims.ours[["added-bytes", "old-clients", "same-certificate"]]) == [116, 1, 0]
+    plain, batch, _ = readings.servers(study.run)["falcon-512"]
+    assert plain.peak("batch_size") == 1 < batch.peak("batch_size")
+    assert claims.ours["throughput-falcon-512"] > 0
+    assert claims.verdict["latency"] == "not comparable"
+    assert [text for text in study.caveats if "TLS has no ed25519" in text]
+    assert not any(record.samples[0] for record in study.run.select(metric="failures"))
+    assert set(STUDY.drawings) - set(study.drawings) == {"latency"}
+
+
+def test_without_the_provider_only_the_tls_claims_name_the_cure(monkeypatch, tmp_path):
+    def absent():
+        raise MissingTool("install the headers")
+
+    monkeypatch.setattr(provider, "library", absent)
+    study = pq.reproduce("batch", parameters=TINY | {"hsm_batch_sizes": [32]})
+    (tmp_path / "results.jsonl").write_text(to_jsonl(study.run.records))
+    claims = pq.reproduce("batch", results=tmp_path).claims.set_index("id")
+    cured = claims[claims.reason.str.contains("install the headers")]
+    assert set(cured.verdict) == {"not run"}
+    assert {"throughput-falcon-512", "throughput-ml-dsa", *observations.OTHER_TLS_CLAIMS} < {
+        *cured.index
+    }
+    assert claims.ours[["added-bytes", "half-paths", "signing-cost", "hsm"]].notna().all()
+    assert set(STUDY.drawings) - set(study.figures) == {"handshakes", "latency"}

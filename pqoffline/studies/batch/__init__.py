@@ -12,7 +12,7 @@ def _has_batches(results: Results) -> bool:
 
 
 def _has_latencies(results: Results) -> bool:
-    return any(batch.latencies for _, batch in readings.server_pairs(results).values())
+    return any(x.latencies for each in readings.servers(results).values() for x in each)
 
 
 STUDY = Study(
@@ -55,12 +55,12 @@ STUDY = Study(
             tls_figures.handshakes,
             "Batching removes most of the signature's cost and none of the rest of a handshake's, "
             "so the slowest bases gain the most.",
-            lambda results: bool(readings.server_pairs(results)),
+            lambda results: bool(readings.servers(results)),
         ),
         "latency": Drawing(
             tls_figures.latency,
-            "A request waits for its batch to close. That costs most at low rates, where batches "
-            "fill slowly; past the plain server's capacity, only batches keep up.",
+            "Waiting for a batch to fill costs most at low rates. The eager server does not wait, "
+            "so its batches grow only with its queue.",
             _has_latencies,
         ),
         "hsm": Drawing(

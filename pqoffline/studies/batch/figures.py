@@ -1,6 +1,7 @@
 """The figures that need no TLS: sizes, signing, and the HSM."""
 
 from itertools import cycle
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -25,7 +26,7 @@ from pqoffline.style import (
 
 FORM_LOOKS = dict(zip(FORMS, [(BLUE, "o"), (GREEN, "s"), (VERMILION, "^")], strict=True))
 BASE_LOOKS = list(zip((BLUE, SKY, VERMILION, ORANGE, GREEN, INK), "os^vDP", strict=True))
-PERCENTILES = {50: "-", 90: "--", 99: ":"}
+PERCENTILES: dict[int, Literal["-", "--", ":"]] = {50: "-", 90: "--", 99: ":"}
 
 
 def sizes(results: Results) -> PaperFigure:
@@ -38,6 +39,7 @@ def sizes(results: Results) -> PaperFigure:
         ),
     )
     added, own = figure.subplots(1, 2, sharey=True)
+    _against_size(added, own)
     for form, (colour, marker) in FORM_LOOKS.items():
         look = {"color": colour, "marker": marker, "label": form}
         _plot(added, readings.added_bytes(results, form), look)
@@ -46,7 +48,6 @@ def sizes(results: Results) -> PaperFigure:
     added.set(title="Added to the base signature", ylabel="Bytes", ylim=(0, None))
     own.set(title="Compact form: a signature's own part")
     added.legend()
-    _against_size(added, own)
     return figure
 
 
@@ -60,6 +61,7 @@ def root_once(results: Results) -> PaperFigure:
         ),
     )
     sent, saved = figure.subplots(1, 2)
+    _against_size(sent, saved)
     for form, (colour, marker) in FORM_LOOKS.items():
         compact = readings.compact_bytes(results, form)
         plain = readings.lengths(results, form, "root_signature")
@@ -72,7 +74,6 @@ def root_once(results: Results) -> PaperFigure:
     saved.axhline(0, color=GREY, linewidth=0.8)
     plain_ticks(saved.yaxis, "%")
     saved.legend(loc="lower right", bbox_to_anchor=(1, 0.08))
-    _against_size(sent, saved)
     return figure
 
 
@@ -86,16 +87,16 @@ def signing(results: Results) -> PaperFigure:
         ),
     )
     axes = figure.subplots()
+    _against_size(axes)
+    axes.set(yscale="log", ylabel="Signatures a second")
     for base, (colour, marker) in zip(readings.bases(results, "whole_batch"), cycle(BASE_LOOKS)):
         times = readings.batch_costs(results, base, "time_ns")
         rates = {count: count * 1e9 / typical(record) for count, record in times.items()}
         _plot(axes, rates, {"color": colour, "marker": marker, "label": label(base)})
         plain = typical(results.one(operation="sign", base=base))
         axes.axhline(1e9 / plain, color=colour, linestyle=":", linewidth=1)
-    axes.set(yscale="log", ylabel="Signatures a second")
     plain_ticks(axes.yaxis)
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
-    _against_size(axes)
     return figure
 
 
@@ -109,8 +110,10 @@ def scaling(results: Results) -> PaperFigure:
         ),
     )
     time, memory = figure.subplots(1, 2)
+    _against_size(time, memory)
     panels = ((time, "time_ns", "CPU time (ms)"), (memory, "heap_bytes", "Memory (MB)"))
     for axes, metric, name in panels:
+        axes.set(yscale="log", ylabel=name)
         bases = readings.bases(results, "whole_batch")
         for base, (colour, marker) in zip(bases, cycle(BASE_LOOKS)):
             records = readings.batch_costs(results, base, metric)
@@ -119,10 +122,8 @@ def scaling(results: Results) -> PaperFigure:
         last = max(costs)
         slope = {n: costs[last] * n / last / 5 for n in (last / 64, last)}
         axes.plot(list(slope), list(slope.values()), ":", color=GREY)
-        axes.set(yscale="log", ylabel=name)
         plain_ticks(axes.yaxis)
     memory.legend(loc="upper left")
-    _against_size(time, memory)
     return figure
 
 
@@ -140,6 +141,8 @@ def hsm(results: Results) -> PaperFigure:
         ),
     )
     rate, latency = figure.subplots(1, 2)
+    _against_size(rate, latency)
+    rate.set(yscale="log", ylabel="Signatures a second")
     ideal = {count: count * limit for count in records}
     _plot(rate, ideal, {"color": GREY, "linestyle": ":", "label": "every batch full"})
     rates = {count: typical(record) for count, record in records.items()}
@@ -148,10 +151,8 @@ def hsm(results: Results) -> PaperFigure:
     for rank, line in PERCENTILES.items():
         values = {n: float(np.percentile(x.samples, rank)) / 1e6 for n, x in waits.items()}
         _plot(latency, values, {"color": BLUE, "linestyle": line, "label": f"{rank}th percentile"})
-    rate.set(yscale="log", ylabel="Signatures a second")
-    latency.set(ylabel="Latency (ms)", ylim=(0, None))
+    latency.set(ylabel="Latency (ms)", ylim=(0, latency.get_ylim()[1] * 1.15))
     plain_ticks(rate.yaxis)
-    _against_size(rate, latency)
     for axes in (rate, latency):
         axes.set_xticks(list(records))
         axes.legend()
@@ -164,7 +165,8 @@ def _plot(axes: Axes, values: dict[int, float], look: dict[str, str]) -> None:
 
 def _against_size(*panels: Axes) -> None:
     for axes in panels:
-        axes.set_xscale("log", base=2)
+        axes.set_xscale("log", base=4 if len(panels) == 1 else 16)
         axes.set_xlabel("Batch size")
+        axes.xaxis.minorticks_off()
         plain_ticks(axes.xaxis)
         axes.grid()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Annotated
 
-from pydantic import Field, PositiveInt, field_validator
+from pydantic import Field, JsonValue, PositiveInt, field_validator
 
 from pqoffline._core.batch import MAX_COUNT
 from pqoffline.errors import InvalidOption
@@ -98,7 +98,7 @@ def signing(parameters: Signing) -> Iterator[Record]:
     for _ in show_progress(range(parameters.rounds), f"Signing batches over {parameters.base}"):
         for count, call in calls.items():
             times[count].append(_mean_ns(call))
-    provenance = host_provenance() | {
+    provenance: dict[str, JsonValue] = host_provenance() | {
         "clock": "time.thread_time_ns",
         "rounds": parameters.rounds,
         "cpu_share": min(1.0, (time.process_time() - cpu) / (time.perf_counter() - wall)),

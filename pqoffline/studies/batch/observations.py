@@ -7,7 +7,7 @@ from pqoffline.measure.units import TIMES, format_value, significant
 from pqoffline.schemes import registry
 from pqoffline.studies.batch import readings
 from pqoffline.studies.batch.measurements import NAME
-from pqoffline.studies.batch.readings import CAPACITY, JUDGED_SIZE, Server, label, typical
+from pqoffline.studies.batch.readings import CAPACITY, JUDGED_SIZE, Servers, label, typical
 from pqoffline.studies.claims import Finding, Incomparable, NotRun, Observation
 from pqoffline.studies.data import read_toml
 from pqoffline.studies.results import Results, setting
@@ -15,7 +15,7 @@ from pqoffline.studies.results import Results, setting
 LINEAR_FROM, LINEAR_TO = 1024, 65535
 JUDGED_LOAD, JUDGED_HSM_RATE = 0.5, 100
 ALLOWED_SHARE, ALLOWED_NS = 0.25, 500_000
-OTHER_TLS_CLAIMS = ("latency", "ahead-of-ecdsa", "old-clients", "same-certificate")
+OTHER_TLS_CLAIMS = ("latency", "latency-eager", "ahead-of-ecdsa", "old-clients", "same-certificate")
 
 
 def gain_claims() -> dict[str, dict[str, Any]]:
@@ -31,7 +31,7 @@ def summarise(results: Results) -> str:
     sentences = []
     if added := readings.added_bytes(results, "tweakable").get(JUDGED_SIZE):
         sentences.append(f"A batch of {JUDGED_SIZE} adds {added:.0f} bytes to each signature.")
-    if gains := [_gain(*pair).value for pair in readings.server_pairs(results).values()]:
+    if gains := [_gain(each).value for each in readings.servers(results).values()]:
         span = " to ".join(dict.fromkeys(f"{x:.1f}{TIMES}" for x in (min(gains), max(gains))))
         sentences.append(f"In TLS 1.3, batching gives {span} the handshakes per server CPU-second.")
     return " ".join(sentences) or f"This run has no handshakes and no batch of {JUDGED_SIZE}."
@@ -49,7 +49,7 @@ def omissions(results: Results) -> list[str]:
 def _unmeasured(results: Results) -> dict[str, Finding]:
     """Why a claim about TLS has no value, for those that then get none."""
     absent, found = readings.why_no_tls(results), dict[str, Finding]()
-    everywhere = None if readings.server_pairs(results) else next(iter(absent.values()), None)
+    everywhere = None if readings.servers(results) else next(iter(absent.values()), None)
     if everywhere:
         found |= dict.fromkeys(OTHER_TLS_CLAIMS, NotRun(f"No handshakes ran: {everywhere}."))
     for base, claim in gain_claims().items():
@@ -99,50 +99,52 @@ def _costs(results: Results) -> dict[str, Finding]:
 
 
 def _tls(results: Results) -> dict[str, Finding]:
-    pairs, claims = readings.server_pairs(results), gain_claims()
+    servers, claims = readings.servers(results), gain_claims()
     found: dict[str, Finding] = {
-        claims[base]["id"]: _gain(*pair) for base, pair in pairs.items() if base in claims
+        claims[base]["id"]: _gain(each) for base, each in servers.items() if base in claims
     }
-    if latency := _latency(pairs):
-        found["latency"] = latency
+    for claim, mode in (("latency", "batch"), ("latency-eager", "eager")):
+        if servers:
+            found[claim] = _latency(servers, mode)
     control = readings.control_server(results)
-    if control and control.base == "ecdsa-p256" and "ml-dsa-44" in pairs:
-        plain, batch = (x.peak(CAPACITY) / control.peak(CAPACITY) for x in pairs["ml-dsa-44"])
+    if control and control.base == "ecdsa-p256" and "ml-dsa-44" in servers:
+        plain, batch, _ = (x.peak(CAPACITY) / control.peak(CAPACITY) for x in servers["ml-dsa-44"])
         remark = f"Without batches it is {significant(plain)}{TIMES}."
         found["ahead-of-ecdsa"] = Observation(batch, remark=remark)
-    for record in results.select(operation="tls_fallback", metric="connected"):
-        remark = "A client without the provider tries a server that offers batches."
-        found["old-clients"] = Observation(min(record.samples), remark=remark)
-    for record in results.select(operation="tls_fallback", metric="certificates"):
-        found["same-certificate"] = Observation(typical(record))
+    for claim, certificates in (("old-clients", "all"), ("same-certificate", "batch")):
+        for record in results.select(operation="tls_fallback", certificates=certificates):
+            found[claim] = Observation(min(record.samples))
     return found
 
 
-def _gain(plain: Server, batch: Server) -> Observation:
-    before, after = plain.peak(CAPACITY), batch.peak(CAPACITY)
-    wall = batch.peak("handshakes_per_second") / plain.peak("handshakes_per_second")
+def _gain(servers: Servers) -> Observation:
+    before, after, eager = (server.peak(CAPACITY) for server in servers)
+    plain, batch, _ = (server.peak("handshakes_per_second") for server in servers)
     remark = (
         f"Handshakes per server CPU-second go from {before:,.0f} to {after:,.0f}, with a median "
-        f"batch of {batch.peak('batch_size'):.0f}. By the clock, with the client on the same "
-        f"machine, the gain is {significant(wall)}{TIMES}."
+        f"batch of {servers.batch.peak('batch_size'):.0f}. The eager server gains "
+        f"{significant(eager / before)}{TIMES}. By the clock, with the client on the same machine, "
+        f"the gain is {significant(batch / plain)}{TIMES}."
     )
     return Observation(after / before, remark=remark)
 
 
-def _latency(pairs: dict[str, tuple[Server, Server]]) -> Observation | None:
-    medians = {
-        base: [typical(server.latencies[JUDGED_LOAD]) for server in pair]
-        for base, pair in pairs.items()
-        if all(JUDGED_LOAD in server.latencies for server in pair)
-    }
-    if not medians:
-        return None
+def _latency(servers: dict[str, Servers], mode: str) -> Finding:
+    medians = {}
+    for base, each in servers.items():
+        pair = [server.latencies.get(JUDGED_LOAD) for server in (each.plain, getattr(each, mode))]
+        if not all(pair):
+            return Incomparable(
+                f"Missing: {label(base)} at {JUDGED_LOAD:.0%} of the plain server's peak. Keep "
+                f"{JUDGED_LOAD} in loads, and measure on idle cores."
+            )
+        medians[base] = [typical(record) for record in pair if record]
     rises = [(b - a) / max(a * ALLOWED_SHARE, ALLOWED_NS) for a, b in medians.values()]
-    each = "; ".join(
+    listed = "; ".join(
         f"{label(base)}: " + " to ".join(format_value(x, "time_ns") for x in both)
         for base, both in medians.items()
     )
-    remark = f"Both servers are offered {JUDGED_LOAD:.0%} of the plain one's peak rate. {each}."
+    remark = f"Both servers are offered {JUDGED_LOAD:.0%} of the plain one's peak rate. {listed}."
     return Observation(max(rises), remark=remark)
 
 

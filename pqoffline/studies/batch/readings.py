@@ -1,6 +1,7 @@
 """Finding a run's numbers, for the claims and the figures alike."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pqoffline.measure.records import InvalidResults, Record
 from pqoffline.studies.results import Results, setting
@@ -69,7 +70,7 @@ class Server:
 
     results: Results
     base: str
-    mode: str  # "plain", "batch" or "control"
+    mode: str  # "plain", "batch", "eager" or "control"
 
     def select(self, metric: str) -> list[Record]:
         return self.results.select(
@@ -90,10 +91,16 @@ class Server:
         return {load: found[load] for load in sorted(found) if load}
 
 
-def server_pairs(results: Results) -> dict[str, tuple[Server, Server]]:
-    """The plain and the batch server of each base."""
+class Servers(NamedTuple):
+    plain: Server
+    batch: Server  # waits for a batch to fill
+    eager: Server  # signs as soon as it has nothing else to do
+
+
+def servers(results: Results) -> dict[str, Servers]:
+    """By base."""
     return {
-        base: (Server(results, base, "plain"), Server(results, base, "batch"))
+        base: Servers(*(Server(results, base, mode) for mode in Servers._fields))
         for base in bases(results, HANDSHAKE)
         if results.select(operation=HANDSHAKE, base=base, mode="batch")
     }

@@ -1,75 +1,134 @@
 """The study's handshakes: the experiment `tls`, at rates that suit the machine."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Annotated
 
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 
+from pqoffline.errors import InvalidOption, MissingTool
 from pqoffline.measure.host import host_record
 from pqoffline.measure.progress import show_progress
 from pqoffline.measure.provenance import host_provenance
 from pqoffline.measure.records import Record, Setting
 from pqoffline.measure.sweeps import Parameters
-from pqoffline.measure.sweeps.experiments import find_experiment
 from pqoffline.schemes import registry
 from pqoffline.studies.batch.measurements import OverBase
+from pqoffline.studies.batch.readings import typical
+from pqoffline.tls import harness, provider
+from pqoffline.tls.experiment import TlsParameters, tls
 
 # Nearer to a server's peak, latency is that of a queue that may never drain.
 MOST_LOAD = 0.9
+# Every half percentile is kept, since a run's thousands of samples would swell the results.
+KEPT_SAMPLES = 201
+PROBED = "batch-falcon-512"
+
+Seconds = Annotated[float, Field(ge=0.01, le=harness.MAX_SECONDS)]
 
 
 class Control(Parameters):
     whole_machine = True
 
     scheme: str
-    seconds: PositiveFloat
+    seconds: Seconds
+    rounds: PositiveInt
+
+    @field_validator("scheme")
+    @classmethod
+    def _check_scheme(cls, name: str) -> str:
+        registry.scheme(name)
+        return name
 
 
 class Handshakes(OverBase):
     whole_machine = True
 
-    seconds: PositiveFloat
+    seconds: Seconds
+    rounds: PositiveInt
     loads: frozenset[PositiveFloat]
-    max_batch: PositiveInt
-    max_delay_seconds: NonNegativeFloat
+    max_batch: Annotated[int, Field(ge=1, le=harness.MAX_BATCH)]
+    max_delay_seconds: Annotated[float, Field(ge=0, le=harness.MAX_DELAY_SECONDS)]
 
 
 def handshakes(parameters: Handshakes) -> Iterator[Record]:
-    """Each server's peak, and then both at the same shares of the plain one's."""
+    """Each server's peak, and then all at the same shares of the plain one's.
+
+    The "batch" server waits for a batch to fill, and the "eager" one only while it has other work.
+    """
     base = parameters.base
     if reason := _why_not(base):
         yield _absent(base, reason)
         return
     settings = parameters.model_dump(include={"seconds", "max_batch", "max_delay_seconds"})
-    peaks: dict[str, float] = {}
+    servers = {
+        "plain": settings | {"scheme": base},
+        "batch": settings | {"scheme": f"batch-{base}"},
+        "eager": settings | {"scheme": f"batch-{base}", "max_delay_seconds": 0},
+    }
+    peaks: dict[Setting, float] = {}
     for load in show_progress([0, *sorted(parameters.loads)], f"TLS handshakes over {base}"):
         rate = max(1, round(load * peaks["plain"])) if load else 0
-        for mode, scheme in (("plain", base), ("batch", f"batch-{base}")):
-            if load and rate > MOST_LOAD * peaks[mode]:
-                continue
-            place: dict[str, Setting] = {"base": base, "mode": mode, "load": load}
-            for record in _run(place, scheme=scheme, offered_rate=rate, **settings):
-                if not load and record.metric == "handshakes_per_second":
-                    peaks[mode] = record.median or 0
-                yield record
+        able = {
+            mode: TlsParameters.model_validate({**server, "offered_rate": rate})
+            for mode, server in servers.items()
+            if not load or rate <= MOST_LOAD * peaks[mode]
+        }
+        for record in _run(able, 1 if load else parameters.rounds, {"base": base, "load": load}):
+            if not load and record.metric == "handshakes_per_second":
+                peaks[record.parameters["mode"]] = typical(record)
+            yield record
 
 
 def control(parameters: Control) -> Iterator[Record]:
-    """A plain server's peak, and what a client without the provider meets."""
+    """A plain server's peak, and what clients that know no batches make of a batch server."""
     if reason := _why_not(parameters.scheme):
         yield _absent(parameters.scheme, reason)
         return
-    place: dict[str, Setting] = {"base": parameters.scheme, "mode": "control", "load": 0}
-    yield from _run(place, **parameters.model_dump())
+    server = TlsParameters(scheme=parameters.scheme, seconds=parameters.seconds)
+    yield from _run({"control": server}, parameters.rounds, {"base": parameters.scheme, "load": 0})
+    probes = {
+        "all": harness.probe(PROBED, "unmodified"),
+        "batch": harness.probe(PROBED, "plain", fallback=False),
+    }
+    for certificates, probe in probes.items():
+        yield host_record(
+            registry.scheme(PROBED),
+            {"certificates": certificates},
+            "tls_fallback",
+            "connected",
+            [int(probe.connected)],
+            host_provenance() | {"negotiated": probe.scheme},
+        )
 
 
 def _why_not(base: str) -> str | None:
-    return "the TLS provider is not built"
+    try:
+        provider.resolve(base)
+        provider.pyopenssl_version()
+    except (MissingTool, InvalidOption) as error:
+        return str(error)
+    return None
 
 
-def _run(place: dict[str, Setting], **settings: object) -> Iterator[Record]:
-    function, model = find_experiment("tls")
-    for record in function(model.model_validate(settings)):
-        yield record.model_copy(update={"parameters": record.parameters | place})
+def _run(
+    servers: Mapping[str, TlsParameters], rounds: int, place: dict[str, Setting]
+) -> Iterator[Record]:
+    """The servers take turns, so that a drift in the machine's speed meets them all."""
+    runs: dict[tuple[str, str], list[Record]] = defaultdict(list)
+    for mode, server in [*servers.items()] * rounds:
+        for record in tls(server):
+            runs[mode, record.metric].append(record)
+    for (mode, _), records in runs.items():
+        samples = [sample for record in records for sample in record.samples]
+        fields = records[0].model_dump(exclude={"samples"})
+        fields["parameters"] |= place | {"mode": mode}
+        fields["provenance"]["samples_taken"] = len(samples)
+        if len(samples) > KEPT_SAMPLES:
+            ranks = np.linspace(0, 1, KEPT_SAMPLES)
+            samples = np.quantile(samples, ranks, method="nearest").tolist()
+        yield Record.of(samples, **fields)
 
 
 def _absent(base: str, reason: str) -> Record:
