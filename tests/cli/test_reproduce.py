@@ -65,8 +65,9 @@ def test_results_without_devices_redraw_and_leave_no_stale_figure(
 
 
 def test_a_missing_port_stops_the_study_before_the_host_is_timed(tmp_path, capsys, no_measuring):
+    studies = ["lazy-falcon", "precomputation"]  # batch uses no device, and would go on
     board = ["--target", "stm32f4discovery", "--port", str(tmp_path / "absent")]
-    assert main(["reproduce", *board, "--out", str(tmp_path / "out")]) != 0
+    assert main(["reproduce", *studies, *board, "--out", str(tmp_path / "out")]) != 0
     assert "cannot open the serial port" in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == []
 
