@@ -1,6 +1,7 @@
 """Gathers the requests of threads and asyncio tasks into batches, on a thread of its own."""
 
 import asyncio
+import logging
 import math
 import os
 import threading
@@ -239,10 +240,13 @@ class BatchingSigner:
             self._idle_since = math.inf if self._queue else end
         # Callbacks run here, outside the lock.
         for index, request in enumerate(batch):
-            if failure is None:
-                request.future.set_result(signatures[index])
-            else:
-                request.future.set_exception(failure)
+            try:
+                if failure is None:
+                    request.future.set_result(signatures[index])
+                else:
+                    request.future.set_exception(failure)
+            except BaseException:  # a Future lets SystemExit through, which would end this thread
+                logging.getLogger(__name__).exception("a callback of a signature's future failed")
 
     def _adapt(self, overlapped: bool) -> None:
         """Only requests that overlap gain by waiting, so a lone caller, however fast, does not."""

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -208,6 +209,16 @@ def test_a_callback_cannot_make_the_signer_wait_for_itself(rig):
     rig.hold().add_done_callback(callback)
     rig.finish()
     assert refused
+
+
+def test_a_callback_that_exits_strands_no_other_request(rig, caplog):
+    rig.hold()
+    futures = rig.submit(6)
+    futures[0].add_done_callback(lambda _: sys.exit("enough"))
+    rig.finish()
+    for index, future in enumerate(futures):
+        rig.verify(future.result(0), b"%d" % index)
+    assert "SystemExit: enough" in caplog.text
 
 
 @settings(max_examples=15, deadline=None, derandomize=True)
