@@ -19,7 +19,8 @@ def frame():
 
 def test_each_scheme_has_the_operations_that_apply_to_it(frame):
     found = frame.groupby("scheme").operation.agg(set)
-    assert set(frame.operation) == set(OPERATIONS)
+    assert set(OPERATIONS) - set(frame.operation) == {"sign_batch"}
+    assert "sign_batch" in set(pq.bench(["batch-ed25519"], runs=2).operation)
     assert found["ed25519"] - found["oo-falcon-512"] == {"sign_unprepared"}
     assert found["oo-falcon-512"] - found["ed25519"] == {"offline"}
     assert "offline" not in found["falcon-512"] and "sign_inner" in found["falcon-512"]
