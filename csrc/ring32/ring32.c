@@ -32,16 +32,12 @@ INLINE void join(int32_t *a, int32_t *b, factor mirrored, int32_t q) {
     *b = times(difference, mirrored, q);
 }
 
-static void multiply_all(int32_t *x, factor w, const pqo_ring32 *ring) {
+void pqo_ring32_scale_portable(int32_t *x, const pqo_ring32 *ring, int32_t w, int32_t fraction) {
     const int32_t q = ring->q;
     for (const int32_t *end = x + ((size_t)1 << ring->logn); x < end; x++) {
-        const int32_t product = times(*x, w, q);
+        const int32_t product = times(*x, (factor){w, fraction}, q);
         *x = product + (q & (int32_t)pqo_mask_negative32(product));
     }
-}
-
-void pqo_ring32_reduce(int32_t *x, const pqo_ring32 *ring) {
-    multiply_all(x, root(ring, 0), ring);
 }
 
 /* Two layers a pass, which halves the loads and stores. Each layer adds at most 3 q / 4. */
@@ -77,7 +73,7 @@ void pqo_ring32_inverse_portable(int32_t *x, const pqo_ring32 *ring) {
     size_t gap = 1;
     for (size_t blocks = n / 4; blocks > 0; blocks /= 4, gap *= 4) {
         if (gap == 16 && n > 256) {
-            pqo_ring32_reduce(x, ring);
+            pqo_ring32_scale_portable(x, ring, 1, ring->fractions[0]);
         }
         int32_t *p = x;
         for (size_t k = 2 * blocks - 1; k >= blocks; k--, p += 3 * gap) {
@@ -96,7 +92,7 @@ void pqo_ring32_inverse_portable(int32_t *x, const pqo_ring32 *ring) {
             join(x + j, x + j + gap, w, q);
         }
     }
-    multiply_all(x, (factor){ring->scale, ring->scale_fraction}, ring);
+    pqo_ring32_scale_portable(x, ring, ring->scale, ring->scale_fraction);
 }
 
 void pqo_ring32_dot_portable(int32_t *out, const int32_t *a, const int32_t *b, size_t count,

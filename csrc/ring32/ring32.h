@@ -18,11 +18,11 @@ typedef struct {
 
 extern const pqo_ring32 pqo_ring32_mldsa, pqo_ring32_glp1, pqo_ring32_glp2;
 
-/* Coefficients of magnitude at most q, to a transform of magnitude at most 16 q. */
+/* Coefficients of magnitude at most q, to a transform of at most (1 + 13 logn / 4) q. */
 PQO_KERNEL(void, pqo_ring32_forward, (int32_t *x, const pqo_ring32 *ring));
 
 /* out = 2^-32 times the sum of a[k] b[k], over `count` transforms that lie one after another.
- * With count <= 7, |a| <= q and |b| <= 16 q, the result has |out| < q. out may be b. */
+ * With |a| <= q and count |b| < 2^31, the result has |out| < q. out may be b. */
 PQO_KERNEL(void, pqo_ring32_dot,
            (int32_t *out, const int32_t *a, const int32_t *b, size_t count,
             const pqo_ring32 *ring));
@@ -31,7 +31,13 @@ PQO_KERNEL(void, pqo_ring32_dot,
  * dot product is the product itself. */
 PQO_KERNEL(void, pqo_ring32_inverse, (int32_t *x, const pqo_ring32 *ring));
 
+/* Any words, to their products with a centred constant, in [0, q). */
+PQO_KERNEL(void, pqo_ring32_scale,
+           (int32_t *x, const pqo_ring32 *ring, int32_t w, int32_t fraction));
+
 /* Any words to their residues in [0, q). */
-void pqo_ring32_reduce(int32_t *x, const pqo_ring32 *ring);
+static inline void pqo_ring32_reduce(int32_t *x, const pqo_ring32 *ring) {
+    PQO_DISPATCH(pqo_ring32_scale)(x, ring, 1, ring->fractions[0]);
+}
 
 #endif

@@ -146,8 +146,8 @@ def test_preparing_a_key_takes_one_path(machine):
     assert len(counts) == 1
 
 
-# It divides public values only.
-PUBLIC = {"pqo_ring_public_quotient"}
+# These have public values only: a quotient of constants, and a verifier's products.
+PUBLIC = {"pqo_ring_public_quotient", "pqo_mldsa_add_sampled_product"}
 
 
 def variable_time_functions(elf):
@@ -161,5 +161,5 @@ def variable_time_functions(elf):
 def test_no_long_multiplication_or_division_touches_a_secret_on_the_m3(toolchain):
     assert variable_time_functions(program("m3", toolchain)) == PUBLIC
     for scheme in ("falcon-512", "oo-falcon-512", "lazy-falcon-512:arithmetic=emulated"):
-        assert variable_time_functions(build_image("m3", scheme, toolchain).elf) == PUBLIC
+        assert variable_time_functions(build_image("m3", scheme, toolchain).elf) <= PUBLIC
     assert "pqo_soft_multiply" in variable_time_functions(program("m4", toolchain))

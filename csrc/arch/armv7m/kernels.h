@@ -11,5 +11,8 @@
 #define PQO_REPLACE_pqo_ring_add , pqo_ring_add_armv7m
 #define PQO_REPLACE_pqo_ring_subtract , pqo_ring_subtract_armv7m
 #define PQO_REPLACE_pqo_ring_difference , pqo_ring_difference_armv7m
+#define PQO_REPLACE_pqo_ring32_forward , pqo_ring32_forward_armv7m
+#define PQO_REPLACE_pqo_ring32_inverse , pqo_ring32_inverse_armv7m
+#define PQO_REPLACE_pqo_ring32_scale , pqo_ring32_scale_armv7m
 
 #endif

@@ -98,7 +98,10 @@ void pqo_ring32_forward_avx2(int32_t *x, const pqo_ring32 *shared) {
     }
 }
 
-static void multiply_all(int32_t *x, size_t n, factor w, words q) {
+void pqo_ring32_scale_avx2(int32_t *x, const pqo_ring32 *ring, int32_t value, int32_t fraction) {
+    const size_t n = (size_t)1 << ring->logn;
+    const words q = _mm256_set1_epi32(ring->q);
+    const factor w = {_mm256_set1_epi32(value), _mm256_set1_epi32(fraction)};
     for (size_t j = 0; j < n; j += 8) {
         words product = times(load256(x + j), w, q);
         product = _mm256_min_epu32(product, _mm256_add_epi32(product, q));
@@ -125,7 +128,7 @@ void pqo_ring32_inverse_avx2(int32_t *x, const pqo_ring32 *shared) {
     }
     for (size_t gap = 8, k = n / 8; gap < n; gap *= 2) {
         if (gap == 16 && n > 256) {
-            multiply_all(x, n, shared_root(ring, 0), q);
+            pqo_ring32_scale_avx2(x, shared, 1, ring->fractions[0]);
         }
         for (int32_t *p = x; p < x + n; p += gap) {
             const factor w = shared_root(ring, --k);
@@ -136,8 +139,7 @@ void pqo_ring32_inverse_avx2(int32_t *x, const pqo_ring32 *shared) {
             }
         }
     }
-    const factor scale = {_mm256_set1_epi32(ring->scale), _mm256_set1_epi32(ring->scale_fraction)};
-    multiply_all(x, n, scale, q);
+    pqo_ring32_scale_avx2(x, shared, ring->scale, ring->scale_fraction);
 }
 
 INLINE words cancel_low_halves(words sums, words q, words q_inverse) {

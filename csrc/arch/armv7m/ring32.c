@@ -1,0 +1,12 @@
+#include "ring32/ring32.h"
+
+_Static_assert(offsetof(pqo_ring32, q) == 0 && offsetof(pqo_ring32, logn) == 8 &&
+                   offsetof(pqo_ring32, roots) == 20 && offsetof(pqo_ring32, fractions) == 24,
+               "ntt32.S reads these fields");
+
+void pqo_ring32_join_layers_armv7m(int32_t *x, const pqo_ring32 *ring);
+
+void pqo_ring32_inverse_armv7m(int32_t *x, const pqo_ring32 *ring) {
+    pqo_ring32_join_layers_armv7m(x, ring);
+    pqo_ring32_scale_armv7m(x, ring, ring->scale, ring->scale_fraction);
+}
