@@ -39,7 +39,8 @@ static measurement run_operation(job *work, uint32_t index, bool is_measured) {
     }
     /* A new key pair's public key is also the one that verifies. */
     if (cost.status >= 0 && (index == KEYGEN || index == LOAD_PRIVATE)) {
-        run_load_public(&(job){.input = work->output, .input_bytes = PUBLIC_KEY_BYTES});
+        find_operation(LOAD_PUBLIC)
+            .run(&(job){.input = work->output, .input_bytes = PUBLIC_KEY_BYTES});
     }
     return cost;
 }

@@ -30,6 +30,8 @@ enum {
     SIGN_INNER,
     SIGN_INNER_UNPREPARED,
     VERIFY_INNER,
+    STREAM_START, /* lengths, an anchor and a context to a request, or a verdict */
+    STREAM_FEED,  /* a chunk to the same */
     /* These are not phases, and leave the marker pin low. */
     LOAD_PRIVATE, /* a private key to its public key */
     LOAD_PUBLIC,  /* a public key becomes the one that verifies */
@@ -60,7 +62,8 @@ extern const operation operations[OPERATION_COUNT];
 operation find_operation(uint32_t index);
 step run_keygen, run_offline, run_online, run_sign, run_verify, run_sign_unprepared,
     run_verify_unprepared, run_offline_inner, run_online_inner, run_online_inner_unprepared,
-    run_sign_inner, run_sign_inner_unprepared, run_verify_inner, run_load_private, run_load_public;
+    run_sign_inner, run_sign_inner_unprepared, run_verify_inner, run_stream_start, run_stream_feed,
+    run_load_private, run_load_public;
 
 /* Wipes the private key and all that was made from it. */
 step forget_key;

@@ -1,10 +1,25 @@
-/* A public key is the byte logn, then h at 14 bits a coefficient, high bit first: four
- * coefficients to seven bytes. */
-#include "pqoffline/falcon.h"
+#include "falcon/public_key.h"
+
 #include "ring/ring.h"
 
 size_t pqo_falcon_public_key_bytes(unsigned logn) {
     return 1 + ((size_t)14 << logn) / 8;
+}
+
+int pqo_falcon_unpack_public(int16_t *h, const uint8_t *encoded, size_t bytes) {
+    int32_t room = 0; /* negative once a coefficient reaches q */
+    int count = 0;
+    for (const uint8_t *end = encoded + bytes; encoded < end; encoded += 7) {
+        uint64_t group = 0;
+        for (size_t k = 0; k < 7; k++) {
+            group = group << 8 | encoded[k];
+        }
+        for (size_t k = 0; k < 4; k++, count++) {
+            h[count] = (int16_t)(group >> (42 - 14 * k) & 0x3FFF);
+            room |= PQO_FALCON_Q - 1 - h[count];
+        }
+    }
+    return room < 0 ? PQO_BAD_ENCODING : count;
 }
 
 int pqo_falcon_decode_public(pqo_falcon_public_key *key, unsigned logn, const uint8_t *encoded,
@@ -15,18 +30,7 @@ int pqo_falcon_decode_public(pqo_falcon_public_key *key, unsigned logn, const ui
     if (*encoded++ != logn) {
         return PQO_BAD_HEADER;
     }
-    int32_t room = 0; /* negative once a coefficient reaches q */
-    for (size_t i = 0; i < (size_t)1 << logn; i += 4, encoded += 7) {
-        uint64_t group = 0;
-        for (size_t k = 0; k < 7; k++) {
-            group = group << 8 | encoded[k];
-        }
-        for (size_t k = 0; k < 4; k++) {
-            key->h[i + k] = (int16_t)(group >> (42 - 14 * k) & 0x3FFF);
-            room |= PQO_FALCON_Q - 1 - key->h[i + k];
-        }
-    }
-    if (room < 0) {
+    if (pqo_falcon_unpack_public(key->h, encoded, bytes - 1) < 0) {
         return PQO_BAD_ENCODING;
     }
     key->logn = logn;

@@ -105,7 +105,7 @@ int pqo_mldsa_attempt(uint8_t signature[PQO_MLDSA_SIGNATURE_BYTES], const pqo_ml
     /* A hash of the message and the mask, which says nothing of the key if the attempt fails. */
     PQO_DECLASSIFY(signature, CHALLENGE_BYTES);
     uint16_t challenge[TAU];
-    pqo_mldsa_sample_challenge(challenge, signature);
+    pqo_mldsa_sample_challenge(challenge, signature, (uint8_t *)workspace->sums);
 
     int status = check_low_parts(signer, coupon, challenge, workspace);
     if (status == PQO_OK) {

@@ -6,8 +6,6 @@
 #include "common/windows.h"
 #include "hash/keccak.h"
 
-#define SHAKE128_RATE 168
-
 /* Four sponges that have absorbed the seed and their own 16-bit number, and lack a permutation. */
 static void start_four(uint64_t states[4][25], size_t rate, const uint8_t *seed, size_t seed_bytes,
                        unsigned first) {
@@ -21,7 +19,7 @@ static void start_four(uint64_t states[4][25], size_t rate, const uint8_t *seed,
 
 /* Returns how many coefficients the polynomial now has. */
 static size_t take_residues(int32_t *out, size_t filled, const uint8_t *block) {
-    for (size_t i = 0; i < SHAKE128_RATE && filled < N; i += 3) {
+    for (size_t i = 0; i < PQO_SHAKE128_RATE && filled < N; i += 3) {
         uint32_t word; /* its fourth byte is in the state too, and is dropped */
         memcpy(&word, block + i, sizeof word);
         out[filled] = (int32_t)(word & 0x7FFFFF);
@@ -35,7 +33,7 @@ static size_t take_residues(int32_t *out, size_t filled, const uint8_t *block) {
 void pqo_mldsa_sample_row(int32_t row[4][N], const uint8_t rho[32], unsigned index) {
     uint64_t states[4][25];
     size_t filled[4] = {0};
-    start_four(states, SHAKE128_RATE, rho, 32, index << 8);
+    start_four(states, PQO_SHAKE128_RATE, rho, 32, index << 8);
     while (filled[0] + filled[1] + filled[2] + filled[3] < 4 * N) {
         PQO_DISPATCH(pqo_keccak_permute4)(states);
         for (size_t k = 0; k < 4; k++) {
@@ -80,14 +78,16 @@ void pqo_mldsa_sample_mask(uint8_t y[4][WIDE_BYTES], const uint8_t seed[64], uns
     pqo_wipe(states, sizeof states);
 }
 
-void pqo_mldsa_sample_challenge(uint16_t starts[TAU], const uint8_t seed[CHALLENGE_BYTES]) {
+void pqo_mldsa_sample_challenge(uint16_t starts[TAU], const uint8_t seed[CHALLENGE_BYTES],
+                                uint8_t scratch[N]) {
     uint64_t lanes[25] = {[CHALLENGE_BYTES / 8] = 0x1F,
                           [PQO_SHAKE256_RATE / 8 - 1] = (uint64_t)1 << 63};
     memcpy(lanes, seed, CHALLENGE_BYTES);
     PQO_DISPATCH(pqo_keccak_permute)(lanes);
     uint64_t signs = lanes[0];
     size_t position = 8;
-    uint8_t terms[N] = {0}; /* 1 + the number of the term with each exponent, or 0 */
+    uint8_t *terms =
+        memset(scratch, 0, N); /* 1 + the number of the term with each exponent, or 0 */
     for (size_t i = N - TAU; i < N; i++, signs >>= 1) {
         size_t j;
         do {

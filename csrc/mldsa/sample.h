@@ -14,6 +14,7 @@ void pqo_mldsa_sample_secrets(uint32_t packed[N], const uint8_t seed[64], unsign
 void pqo_mldsa_sample_mask(uint8_t y[4][WIDE_BYTES], const uint8_t seed[64], unsigned first);
 
 /* The challenge of a public seed, as the starts of its terms' windows (common/windows.h). */
-void pqo_mldsa_sample_challenge(uint16_t starts[TAU], const uint8_t seed[CHALLENGE_BYTES]);
+void pqo_mldsa_sample_challenge(uint16_t starts[TAU], const uint8_t seed[CHALLENGE_BYTES],
+                                uint8_t scratch[N]);
 
 #endif

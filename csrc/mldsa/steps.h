@@ -14,7 +14,16 @@ PQO_KERNEL(void, pqo_mldsa_unpack_wide, (int32_t x[N], const uint8_t in[WIDE_BYT
 void pqo_mldsa_pack_high(uint8_t out[HIGH_BYTES], const int32_t x[N]);
 void pqo_mldsa_unpack_high(int32_t x[N], const uint8_t in[HIGH_BYTES]);
 
-/* FIPS 204's Decompose, of x in [0, Q). The low part replaces x. */
+/* FIPS 204's Decompose, of x in [0, Q). */
+static inline int32_t pqo_mldsa_high_part(int32_t *low, int32_t x) {
+    /* 2 GAMMA2 is 93 * 2^11, and 11276 / 2^20 divides exactly by 93 up to 11,000. */
+    const int32_t quotient = ((x + GAMMA2 - 1) >> 11) * 11276 >> 20;
+    const int32_t wraps = (HIGH_VALUES - 1 - quotient) >> 31;
+    *low = x + wraps - quotient * 2 * GAMMA2;
+    return quotient & ~wraps;
+}
+
+/* The same throughout a polynomial, whose low parts replace it. */
 PQO_KERNEL(void, pqo_mldsa_decompose, (int32_t high[N], int32_t x[N]));
 
 /* Adds sign * (byte `index` of each sum, less BETA) to x. The room is that of |x| < bound. */

@@ -4,11 +4,7 @@
 
 void NAME(pqo_mldsa_decompose)(int32_t high[restrict N], int32_t x[restrict N]) {
     for (size_t j = 0; j < N; j++) {
-        /* 2 GAMMA2 is 93 * 2^11, and 11276 / 2^20 divides exactly by 93 up to 11,000. */
-        const int32_t quotient = ((x[j] + GAMMA2 - 1) >> 11) * 11276 >> 20;
-        const int32_t wraps = (HIGH_VALUES - 1 - quotient) >> 31;
-        x[j] += wraps - quotient * 2 * GAMMA2;
-        high[j] = quotient & ~wraps;
+        high[j] = pqo_mldsa_high_part(&x[j], x[j]);
     }
 }
 

@@ -1,11 +1,12 @@
+#include "mldsa/verify.h"
+
 #include <string.h>
 
 #include "mldsa/sample.h"
 #include "mldsa/steps.h"
 #include "ring32/ring32.h"
 
-/* Places rise within each polynomial, and zeros follow the last. */
-static int hints_are_canonical(const uint8_t hints[OMEGA + 4]) {
+int pqo_mldsa_hints_are_canonical(const uint8_t hints[OMEGA + 4]) {
     size_t start = 0;
     for (size_t i = 0; i < 4; i++) {
         const size_t end = hints[OMEGA + i];
@@ -25,7 +26,7 @@ static int hints_are_canonical(const uint8_t hints[OMEGA + 4]) {
     return start == OMEGA;
 }
 
-static int is_short(const int32_t z[N]) {
+int pqo_mldsa_is_short(const int32_t z[N]) {
     int32_t room = 0;
     for (size_t j = 0; j < N; j++) {
         room |= (GAMMA1 - BETA - 1 - z[j]) | (GAMMA1 - BETA - 1 + z[j]);
@@ -33,9 +34,7 @@ static int is_short(const int32_t z[N]) {
     return room >= 0;
 }
 
-static void expand_challenge(int32_t c[N], const uint8_t seed[CHALLENGE_BYTES]) {
-    uint16_t starts[TAU];
-    pqo_mldsa_sample_challenge(starts, seed);
+void pqo_mldsa_expand_challenge(int32_t c[N], const uint16_t starts[TAU]) {
     memset(c, 0, N * sizeof *c);
     for (size_t k = 0; k < TAU; k++) {
         c[(2u * N - starts[k]) % N] = starts[k] > N ? 1 : -1;
@@ -45,8 +44,7 @@ static void expand_challenge(int32_t c[N], const uint8_t seed[CHALLENGE_BYTES]) 
 static void use_hints(int32_t high[N], const int32_t low[N], const uint8_t hints[OMEGA + 4],
                       size_t index) {
     for (size_t k = index == 0 ? 0 : hints[OMEGA + index - 1]; k < hints[OMEGA + index]; k++) {
-        const int32_t moved = high[hints[k]] + (low[hints[k]] > 0 ? 1 : -1);
-        high[hints[k]] = moved == HIGH_VALUES ? 0 : moved < 0 ? HIGH_VALUES - 1 : moved;
+        high[hints[k]] = pqo_mldsa_use_hint(high[hints[k]], low[hints[k]]);
     }
 }
 
@@ -56,7 +54,7 @@ int pqo_mldsa_verify(const pqo_mldsa_public_key *key, const uint8_t *signature, 
         return PQO_BAD_LENGTH;
     }
     const uint8_t *hints = signature + HINTS_OFFSET;
-    if (!hints_are_canonical(hints)) {
+    if (!pqo_mldsa_hints_are_canonical(hints)) {
         return PQO_BAD_ENCODING;
     }
     const pqo_ring32 *ring = &pqo_ring32_mldsa;
@@ -64,11 +62,13 @@ int pqo_mldsa_verify(const pqo_mldsa_public_key *key, const uint8_t *signature, 
     for (size_t i = 0; i < 4; i++) {
         PQO_DISPATCH(pqo_mldsa_unpack_wide)(vector[i],
                                             signature + CHALLENGE_BYTES + i * WIDE_BYTES);
-        if (!is_short(vector[i])) {
+        if (!pqo_mldsa_is_short(vector[i])) {
             return PQO_OVER_NORM;
         }
     }
-    expand_challenge(vector[4], signature);
+    uint16_t starts[TAU];
+    pqo_mldsa_sample_challenge(starts, signature, (uint8_t *)workspace->sums);
+    pqo_mldsa_expand_challenge(vector[4], starts);
     for (size_t i = 0; i < 5; i++) {
         PQO_DISPATCH(pqo_ring32_forward)(vector[i], ring);
     }

@@ -45,7 +45,10 @@ def bench(
             help="Samples of each operation: 200; 10 on a device; 1000 with --peers.", metavar="N"
         ),
     ] = None,
-    message_bytes: Annotated[int, typer.Option(help="The messages' length.", metavar="N")] = 32,
+    message_bytes: Annotated[
+        int | None,
+        typer.Option(help="The messages' length: 32; 33 for stream_verify.", metavar="N"),
+    ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the records, one a line, not a table.")
     ] = False,
@@ -65,7 +68,7 @@ def bench(
         from pqoffline.measure.peers import RUNS, measure_peers
 
         is_on_host = target == "host" and port is None and toolchain is None
-        if schemes or operation or not is_on_host or message_bytes != MESSAGE_BYTES:
+        if schemes or operation or not is_on_host or message_bytes not in (None, MESSAGE_BYTES):
             raise InvalidOption("--peers is a fixed comparison: it takes only --runs and --json")
         records = measure_peers(RUNS if runs is None else runs)
         chosen = []

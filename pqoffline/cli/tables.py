@@ -63,7 +63,7 @@ def print_device_records(records: Sequence[Record]) -> None:
         table.add_row(scheme, style="bold")
         for operation, (count, *memory) in operations.items():
             counts = (count.median, count.mean, max(count.samples))
-            figures = (*counts, *(max(record.samples) for record in memory))
+            figures = (*counts, *(max(record.samples) for record in memory[:3]))
             table.add_row(f"  {operation}", *(f"{figure:,.0f}" for figure in figures))
     notes = ["Memory is the most seen, in bytes. RAM has the key, the buffers and the stack."]
     if counted == "cycles":

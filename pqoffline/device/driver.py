@@ -35,6 +35,8 @@ OPERATIONS = (
     "sign_inner",
     "sign_inner_unprepared",
     "verify_inner",
+    "stream_start",
+    "stream_feed",
     "load_private",
     "load_public",
 )
@@ -145,6 +147,15 @@ class Device:
         request = _command([OPERATIONS.index(operation)], data, seed)
         reply = self.link.request(Kind.RUN, request, seconds)
         return self._result(reply, operation, len(data))
+
+    def exchange(self, operation: str, data: bytes) -> tuple[int, Result]:
+        """One step of a streaming verifier, whose failures are verdicts and so are returned."""
+        request = _command([OPERATIONS.index(operation)], data)
+        reply = self.link.request(Kind.RUN, request, self._seconds())
+        count, stack_bytes, status, held_bytes, *_ = _OUTCOME.unpack_from(reply)
+        if status <= _BAD_REQUEST:
+            raise self._refusal(status, operation)
+        return min(status, 0), Result(reply[_OUTCOME.size :], stack_bytes, held_bytes, count)
 
     def spin(self, iterations: int) -> Result:
         """Measure a loop of two instructions: a subtraction, and a branch back."""

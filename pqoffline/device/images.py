@@ -42,12 +42,21 @@ class Image:
         """What the firmware answers to a handshake."""
         return _identity(self.scheme, self.board, self.id)
 
-    def code_bytes(self, operation: str) -> int:
+    def code_bytes(self, operation: str, *, with_hash: bool = True) -> int:
         """The code and constants of a program that has this operation and nothing else."""
-        entry = self.firmware.entries.get(operation, f"run_{operation}")
-        objects = [*self._scheme_objects, *self._core_objects]
-        alone = toolchains.link(objects, self.toolchain, self.board, entry=entry)
-        return _sizes(alone)[0]
+        return _sizes(self.link_alone(operation, with_hash=with_hash))[0]
+
+    def link_alone(self, operation: str, *, with_hash: bool = True) -> Path:
+        """Without the hash functions, it is the program of a chip that has them in hardware."""
+        core = zip(toolchains.core_sources(), self._core_objects, strict=True)
+        kept = [built for source, built in core if with_hash or not _is_hash(source)]
+        return toolchains.link(
+            [*self._scheme_objects, *kept],
+            self.toolchain,
+            self.board,
+            entry=self.firmware.entries.get(operation, f"run_{operation}"),
+            is_whole=with_hash,
+        )
 
     def core_static_bytes(self) -> int:
         """The variables of the C core, which every operation may need."""
@@ -59,10 +68,16 @@ def scheme_on(board: Board, scheme: Scheme | str) -> Scheme:
     return firmware_for(board, scheme).scheme
 
 
-def build_image(board: Board | str | Path, scheme: Scheme | str, toolchain: str = "zig") -> Image:
+def build_image(
+    board: Board | str | Path,
+    scheme: Scheme | str,
+    toolchain: str = "zig",
+    *,
+    streaming: bool = False,
+) -> Image:
     """Build the firmware, or find it in the cache. Raises DoesNotFit, a DeviceError."""
     board = load_board(board)
-    firmware = firmware_for(board, scheme)
+    firmware = firmware_for(board, scheme, streaming=streaming)
     scheme = firmware.scheme
     tools = toolchains.find_toolchain(toolchain, board.core)
 
@@ -101,6 +116,10 @@ def build_image(board: Board | str | Path, scheme: Scheme | str, toolchain: str 
     return Image(
         board, firmware, tools, elf, image_id, flash_bytes, ram_bytes, tuple(core), tuple(own)
     )
+
+
+def _is_hash(source: Path) -> bool:
+    return source.parent.name == "hash" or source.stem.startswith(("keccak", "sha256"))
 
 
 def _identity(scheme: Scheme, board: Board, image_id: str) -> str:

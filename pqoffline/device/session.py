@@ -31,6 +31,7 @@ def open_device(
     port: str | None,
     scheme: Scheme | str,
     *,
+    streaming: bool = False,
     toolchain: str = "zig",
     flasher: str | None = None,
     probe: str | None = None,
@@ -38,7 +39,8 @@ def open_device(
 ) -> Iterator["Device"]:
     """Build the scheme's firmware, start it on the emulator or flash it, and shake hands.
 
-    `flasher` and `probe` go to flashing.flash. `seconds` replaces every exchange's deadline.
+    `streaming` chooses the image of the streaming verifier. `flasher` and `probe` go to
+    flashing.flash. `seconds` replaces every exchange's deadline.
     """
     board = load_board(target)
     check_port(board, port)
@@ -54,7 +56,7 @@ def open_device(
 
     with ExitStack() as stack:
         if port is None:
-            image = build_image(board, scheme, toolchain)
+            image = build_image(board, scheme, toolchain, streaming=streaming)
             emulator = stack.enter_context(Emulator(image.elf, board.core))
             link = stack.enter_context(closing(Link(emulator.port, board.baud)))
             link.diagnose = lambda: emulator.failure
@@ -63,7 +65,7 @@ def open_device(
         else:
             # The port comes first, so that a wrong one costs neither a build nor the board's flash.
             link = stack.enter_context(closing(Link(port, board.baud)))
-            image = build_image(board, scheme, toolchain)
+            image = build_image(board, scheme, toolchain, streaming=streaming)
             flash(image, board, flasher, probe)
             device = Device(link, image, seconds)
         yield device

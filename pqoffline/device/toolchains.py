@@ -159,6 +159,7 @@ def link(
     keep: Sequence[str] | None = (),
     startup: bool = True,
     entry: str = "reset",
+    is_whole: bool = True,
 ) -> Path:
     """Link for the board's memory. Any other entry makes a program that is only to be weighed."""
     startup = startup and entry == "reset"
@@ -177,6 +178,7 @@ def link(
     )
     # A small page keeps the ELF headers out of the segments, which flashers write whole.
     options = ["-zmax-page-size=8", "-znoexecstack", *([] if keep is None else ["--gc-sections"])]
+    options += [] if is_whole else ["--unresolved-symbols=ignore-all"]
     if tools.name == "gcc":
         options = [f"-Wl,{option}" for option in options]
 

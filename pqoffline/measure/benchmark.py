@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from pqoffline.errors import InvalidOption
-from pqoffline.measure.points import MESSAGE_BYTES, OPERATIONS, Point
+from pqoffline.measure.points import OPERATIONS, Point
 from pqoffline.measure.records import Record
 from pqoffline.measure.targets import TARGETS, open_target
 from pqoffline.schemes import Scheme, scheme
@@ -27,7 +27,7 @@ def bench(
     port: str | None = None,
     operations: str | Iterable[str] | None = None,
     runs: int | None = None,
-    message_bytes: int = MESSAGE_BYTES,
+    message_bytes: int | None = None,
     toolchain: str | None = None,
 ) -> "pd.DataFrame":
     """Measure schemes side by side, and return the records as a DataFrame.
@@ -58,13 +58,14 @@ def bench_records(
     port: str | None,
     operations: str | Iterable[str] | None,
     runs: int | None,
-    message_bytes: int,
+    message_bytes: int | None,
     toolchain: str | None = None,
 ) -> list[Record]:
     if runs is None:
         runs = RUNS if target in TARGETS else DEVICE_RUNS
     check_runs(runs)
-    if whole_number(message_bytes) is None or message_bytes > MAX_MESSAGE_BYTES:
+    length = 0 if message_bytes is None else whole_number(message_bytes)
+    if length is None or length > MAX_MESSAGE_BYTES:
         raise InvalidOption(f"a message has 0 to {MAX_MESSAGE_BYTES} bytes, not {message_bytes!r}")
     wanted = [operations] if isinstance(operations, str) else list(operations or ())
     for name in wanted:
@@ -72,7 +73,7 @@ def bench_records(
             raise InvalidOption(f"unknown operation {name!r}: {suggest(name, OPERATIONS)}")
     with open_target(target, port, toolchain) as machine:
         points = [
-            Point(each, operation, int(message_bytes))
+            Point.of(each, operation, message_bytes)
             for each in schemes
             for operation in machine.operations(each)
             if not wanted or operation in wanted

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from pydantic import JsonValue
 
@@ -12,12 +13,14 @@ from pqoffline.device.driver import Device, Result, check_message_bytes
 from pqoffline.device.families import firmware_for
 from pqoffline.device.images import Image, build_image, scheme_on
 from pqoffline.device.session import check_port, open_device
+from pqoffline.device.streaming import DeviceVerifier
 from pqoffline.errors import DeviceError, InvalidSignature
 from pqoffline.measure.host import SIZES, scheme_operations
 from pqoffline.measure.points import Point
 from pqoffline.measure.progress import show_progress
 from pqoffline.measure.provenance import host_provenance
 from pqoffline.measure.records import Record
+from pqoffline.measure.streams import senders
 from pqoffline.measure.workloads import typical_signature
 from pqoffline.schemes import PrivateKey, Scheme
 from pqoffline.testing import private_key_bytes
@@ -40,21 +43,27 @@ class DeviceTarget:
 
     def measure(self, points: Sequence[Point], runs: int) -> list[Record]:
         """Points that the board runs alike, such as Falcon's two arithmetics on an M4, are one."""
-        by_scheme: dict[Scheme, list[Point]] = {}
+        by_image: dict[tuple[Scheme, bool], list[Point]] = {}
         for point in dict.fromkeys(
             Point(scheme_on(self.board, p.scheme), p.operation, p.message_bytes) for p in points
         ):
-            check_message_bytes(point.message_bytes)
-            by_scheme.setdefault(point.scheme, []).append(point)
-        for scheme in by_scheme:  # an image that does not fit should not wait for the others' runs
-            build_image(self.board, scheme, self.toolchain)
+            if not (streaming := point.operation == "stream_verify"):
+                check_message_bytes(point.message_bytes)
+            by_image.setdefault((point.scheme, streaming), []).append(point)
+        for scheme, streaming in by_image:  # one that does not fit should not wait for the others
+            build_image(self.board, scheme, self.toolchain, streaming=streaming)
         records = []
-        for scheme, own in by_scheme.items():
-            with open_device(self.board, self.port, scheme, toolchain=self.toolchain) as device:
-                workload = _Workload(device)
+        for (scheme, streaming), own in by_image.items():
+            with open_device(
+                self.board, self.port, scheme, streaming=streaming, toolchain=self.toolchain
+            ) as device:
+                workload = None if streaming else _Workload(device)
                 for point in show_progress(own, f"Running {scheme} on {self.name}"):
-                    samples = [workload.sample(point) for _ in range(runs)]
-                    records += _records(point, samples, device.image)
+                    if workload is None:
+                        records += _stream_records(point, device, runs)
+                    else:
+                        samples = [workload.sample(point) for _ in range(runs)]
+                        records += _records(point, samples, device.image)
         return records
 
 
@@ -180,7 +189,27 @@ def _blaming_device(symptom: str) -> Iterator[None]:
         ) from error
 
 
-def _records(point: Point, samples: Sequence[_Sample], image: Image) -> list[Record]:
+def _stream_records(point: Point, device: Device, runs: int) -> list[Record]:
+    costs = []
+    for sender in islice(senders(point.scheme, point.message_bytes), runs):
+        verifier = DeviceVerifier(device, *sender.setup)
+        with _blaming_device("rejected a valid signature"):
+            sender.serve(verifier)
+        costs.append(verifier.cost)
+    return _records(
+        point,
+        [_Sample(cost.cycles, cost.stack_bytes, cost.ram_bytes) for cost in costs],
+        device.image,
+        code_bytes_without_hash=[device.image.code_bytes(point.operation, with_hash=False)],
+        buffer_bytes=[cost.buffer_bytes for cost in costs],
+        received_bytes=[cost.received_bytes for cost in costs],
+        chunks=[cost.chunks for cost in costs],
+    )
+
+
+def _records(
+    point: Point, samples: Sequence[_Sample], image: Image, **more: list[int]
+) -> list[Record]:
     board, static_bytes = image.board, image.core_static_bytes()
     counted = "instructions" if board.emulated and board.core == "m7" else "cycles"
     metrics = {
@@ -188,6 +217,7 @@ def _records(point: Point, samples: Sequence[_Sample], image: Image) -> list[Rec
         "ram_bytes": [sample.ram_bytes + static_bytes for sample in samples],
         "stack_bytes": [sample.stack_bytes for sample in samples],
         "code_bytes": [image.code_bytes(point.operation)],
+        **more,
     }
     workload = point.parameters
     provenance = device_provenance(image)

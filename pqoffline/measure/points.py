@@ -9,6 +9,7 @@ from pqoffline.schemes import Scheme
 from pqoffline.schemes.batch import Batch
 
 MESSAGE_BYTES = 32
+STREAMED_MESSAGE_BYTES = 33  # as in the paper, so that the counts compare
 BATCH_SIZE = 32
 
 # Every operation, in the order of tables. docs/benchmarks.md defines them.
@@ -19,6 +20,7 @@ OPERATIONS = (
     "sign",
     "sign_batch",
     "verify",
+    "stream_verify",
     "sign_unprepared",
     "verify_unprepared",
     "offline_inner",
@@ -40,6 +42,12 @@ class Point:
     scheme: Scheme
     operation: str
     message_bytes: int = MESSAGE_BYTES
+
+    @classmethod
+    def of(cls, scheme: Scheme, operation: str, message_bytes: int | None) -> "Point":
+        """With None, the message has the operation's usual length."""
+        usual = STREAMED_MESSAGE_BYTES if operation == "stream_verify" else MESSAGE_BYTES
+        return cls(scheme, operation, usual if message_bytes is None else int(message_bytes))
 
     @property
     def parameters(self) -> dict[str, Setting]:

@@ -7,6 +7,7 @@ from math import isqrt
 
 from pqoffline.measure.interleave import Call, Sampler, time_calls
 from pqoffline.measure.points import BATCH_SIZE
+from pqoffline.measure.streams import Sender, senders
 from pqoffline.schemes import PrivateKey, PublicKey, Scheme
 from pqoffline.schemes.batch import Batch, BatchPrivateKey
 from pqoffline.schemes.online_offline import OnlineOffline
@@ -41,6 +42,8 @@ class Workload:
             "public_key": self._public_key_sizes,
             "signature": self._signature_sizes,
         }
+        if self._scheme.has_stream_verifier:
+            samplers["stream_verify"] = self._stream_verify
         if isinstance(self._scheme, Batch):
             samplers["sign_batch"] = self._sign_batch
         if self._scheme.has_offline_phase:
@@ -103,6 +106,13 @@ class Workload:
     def _verify(self, count: int) -> list[int]:
         signed = islice(self._signed(), count)
         return time_calls([(public.verify, (s, m)) for public, s, m in signed])
+
+    def _stream_verify(self, count: int) -> list[int]:
+        def verify(sender: Sender) -> None:
+            sender.serve(self._scheme.stream_verifier(*sender.setup))
+
+        prepared = islice(senders(self._scheme, self._message_bytes), count)
+        return time_calls([(verify, (sender,)) for sender in prepared])
 
     def _sign_unprepared(self, count: int) -> list[int]:
         load, encoded = self._scheme.load_private_key, self._live_key().to_bytes()

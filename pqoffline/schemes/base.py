@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NoReturn, TypeAlias, get_args
 
 from pqoffline.errors import (
     InvalidKey,
@@ -20,6 +21,10 @@ from pqoffline.errors import (
 from pqoffline.schemes.derivation import SEED_BYTES, expand_seed
 from pqoffline.schemes.messages import BytesLike, Message, MessageSource, as_bytes, open_message
 from pqoffline.schemes.options import Kind, Option, resolve_options, whole_number, with_options
+
+if TYPE_CHECKING:
+    from pqoffline._core.stream import Setup
+    from pqoffline.schemes.streaming import Streaming, StreamVerifier
 
 _NO_CONTEXT = b""
 
@@ -64,6 +69,7 @@ class Scheme(ABC):
     tokens_per_signature = 1.0  # the mean, to two decimals, where attempts often fail
     signatures_per_key = 1  # of each short-term key, if it has them
     max_context_bytes = 0
+    _streaming: Streaming | None = None
     _rereads_message = False  # whether signing may have to read the message more than once
 
     def __init__(self, name: str, declared: Sequence[Option], chosen: Mapping[str, object]) -> None:
@@ -90,6 +96,24 @@ class Scheme(ABC):
     def has_private_encoding(self) -> bool:
         """Whether private keys convert to and from bytes."""
         return self.budget is None and type(self)._load_private is not Scheme._load_private
+
+    @property
+    def has_stream_verifier(self) -> bool:
+        return self._streaming is not None
+
+    def stream_verifier(
+        self,
+        anchor: BytesLike,
+        signature_length: int,
+        message_length: int,
+        context: BytesLike = _NO_CONTEXT,
+    ) -> StreamVerifier:
+        """A verifier that holds only `public.anchor()`, and asks for all else in chunks."""
+        from pqoffline._core.stream import Stream
+        from pqoffline.schemes.streaming import StreamVerifier
+
+        setup = self._stream_setup(anchor, signature_length, message_length, context)
+        return StreamVerifier(Stream(setup))
 
     def generate(self, *, seed: BytesLike | None = None, used: int | None = None) -> PrivateKey:
         """A new key.
@@ -170,6 +194,19 @@ class Scheme(ABC):
         total = self._signatures_in(held) + signatures
         return -(-total * round(100 * self.tokens_per_signature) // 100) - held
 
+    def _required_streaming(self) -> Streaming:
+        if self._streaming is None:
+            raise InvalidOption(f"{self.name} has no streaming verifier: use public.verify")
+        return self._streaming
+
+    def _stream_setup(
+        self, anchor: BytesLike, signature_length: int, message_length: int, context: BytesLike
+    ) -> Setup:
+        streaming = self._required_streaming()
+        return streaming.setup(
+            anchor, signature_length, message_length, self._check_context(context)
+        )
+
     def _named(self, *kinds: Kind) -> str:
         """The name, with every option of these kinds."""
         names = [option.name for option in self.declared_options if option.kind in kinds]
@@ -227,6 +264,22 @@ class PublicKey(ABC):
     @abstractmethod
     def to_bytes(self) -> bytes:
         """The scheme's standard encoding."""
+
+    def anchor(self) -> bytes:
+        """All that a streaming verifier stores of this key."""
+        return self._anchor(self.scheme._required_streaming().kind.anchor_bytes)
+
+    def stream_hints(self, signature: BytesLike, message: MessageSource) -> bytes:
+        """What a sender computes to spare the verifier work. It is empty for most schemes."""
+        self.scheme._required_streaming()
+        with open_message(message) as opened:
+            return self._stream_hints(as_bytes(signature, "a signature"), opened)
+
+    def _anchor(self, length: int) -> bytes:
+        return hashlib.shake_256(self.to_bytes()).digest(length)
+
+    def _stream_hints(self, signature: bytes, message: Message) -> bytes:
+        return b""
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a new .pub file, which `pq.open_public_key` reads."""

@@ -8,6 +8,7 @@ from pqoffline._core import falcon as core
 from pqoffline.schemes.base import PrivateKey, PublicKey, Scheme, Security
 from pqoffline.schemes.messages import Message
 from pqoffline.schemes.options import Choice, Option
+from pqoffline.schemes.streaming import Streaming, stream_options
 
 _SEED_BYTES = 48
 _OPTIONS = [Choice("arithmetic", "run-time", "native", ("native", "emulated"))]
@@ -59,7 +60,13 @@ class Falcon(FalconFamily):
     )
 
     def __init__(self, name: str, options: Mapping[str, object]) -> None:
-        super().__init__(name, "padded" if "-padded-" in name else "compressed", _OPTIONS, options)
+        streams = name == "falcon-512"
+        declared = [*_OPTIONS, *(stream_options("falcon512") if streams else [])]
+        super().__init__(name, "padded" if "-padded-" in name else "compressed", declared, options)
+        if streams:
+            self._streaming = Streaming.of(
+                self._options, fast=("falcon512", 896), small=("falcon512", 28)
+            )
 
     def _key(self, basis: core.PrivateKey, used: int) -> PrivateKey:
         return FalconPrivateKey(self, basis)

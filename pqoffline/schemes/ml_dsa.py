@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pqoffline._core import mldsa as core
 from pqoffline.schemes.base import PrivateKey, PublicKey, Scheme, Security
 from pqoffline.schemes.messages import Message
+from pqoffline.schemes.streaming import Streaming, stream_options
 from pqoffline.schemes.tokens import TokenKey
 
 _SECURITY = {
@@ -32,7 +33,9 @@ class MlDsa(Scheme):
     tokens_per_signature = 4.36  # the mean number of attempts, rejections for the hints included
 
     def __init__(self, name: str, options: Mapping[str, object]) -> None:
-        super().__init__(name, [], options)
+        fast, small = (f"{name.replace('-', '')}_{profile}" for profile in ("fast", "small"))
+        super().__init__(name, stream_options(fast), options)
+        self._streaming = Streaming.of(self._options, fast=(fast, 576), small=(small, 20))
         self.security = _SECURITY[name]
         self.max_context_bytes = core.MAX_CONTEXT_BYTES if name == "ml-dsa-44" else 0
 

@@ -60,7 +60,7 @@ def test_falcon_gets_the_arithmetic_of_its_core(capsys, target, arithmetic, metr
     assert main(command.split()) == 0
     records = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     assert [r["metric"] for r in records] == [metric, "ram_bytes", "stack_bytes", "code_bytes"]
-    assert all(record["options"] == {"arithmetic": arithmetic} for record in records)
+    assert all(record["options"]["arithmetic"] == arithmetic for record in records)
 
 
 def test_the_table(capsys):

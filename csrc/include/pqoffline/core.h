@@ -27,7 +27,9 @@ enum {
     PQO_OVER_LENGTH = -8,
     PQO_TOKEN_SPENT = -9,
     PQO_NO_BACKEND = -10,
-    PQO_MISMATCH = -11, /* a well-formed signature, but not of this message under this key */
+    PQO_MISMATCH = -11,  /* a well-formed signature, but not of this message under this key */
+    PQO_WRONG_KEY = -12, /* a streamed public key is not the anchor's */
+    PQO_BAD_FEED = -13,  /* a streaming verifier got other data than it asked for, or too little */
 };
 
 /* All back ends give the same bytes and share every structure. The portable one is in use until

@@ -5,6 +5,7 @@
 
 #include "pqoffline/core.h"
 
+#define PQO_SHAKE128_RATE 168
 #define PQO_SHAKE256_RATE 136
 
 typedef struct {

@@ -38,6 +38,7 @@ class Firmware:
     base: "Firmware | None" = None  # whose files are built as in its own image, and linked in
     # Where an image has only some of its scheme's operations: those, and the function of each.
     entries: Mapping[str, str] = field(default_factory=dict)
+    is_streaming: bool = False
 
 
 def device_scheme_names() -> list[str]:
@@ -45,13 +46,21 @@ def device_scheme_names() -> list[str]:
     return [name for name in registry.built_in_names() if _family(name)]
 
 
-def firmware_for(board: Board, scheme: Scheme | str) -> Firmware:
-    """Raises InvalidOption if the board cannot run the scheme."""
+def firmware_for(board: Board, scheme: Scheme | str, *, streaming: bool = False) -> Firmware:
+    """Raises InvalidOption if the board cannot run the scheme.
+
+    A streaming verifier has an image of its own, which is all that some schemes have.
+    """
     scheme = scheme if isinstance(scheme, Scheme) else registry.scheme(scheme)
+    if streaming or (scheme.has_stream_verifier and scheme.name not in device_scheme_names()):
+        from pqoffline.device.families import streaming as family
+
+        return family.firmware(scheme)
     if isinstance(scheme, Batch):
         from pqoffline.device.families import batch
 
-        return batch.over(firmware_for(board, scheme.base), scheme)
+        if not (base := firmware_for(board, scheme.base)).is_streaming:
+            return batch.over(base, scheme)
     if scheme.name not in device_scheme_names():
         raise InvalidOption(
             f"{scheme.name} runs on the host only: {board.name} runs "

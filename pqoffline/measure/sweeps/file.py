@@ -12,7 +12,6 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from pqoffline.errors import InvalidOption, UnknownScheme
 from pqoffline.measure.benchmark import MAX_MESSAGE_BYTES, suggest
-from pqoffline.measure.points import MESSAGE_BYTES
 
 MAX_FILE_BYTES = 1 << 20
 MAX_POINTS = 100_000
@@ -44,7 +43,7 @@ class Block(_Table):
     options: dict[str, dict[str, Values[Any]]] = {}
     targets: Values[str] = ["host"]
     operations: Values[str] = []
-    message_bytes: Values[Annotated[int, Field(ge=0, le=MAX_MESSAGE_BYTES)]] = [MESSAGE_BYTES]
+    message_bytes: Values[Annotated[int, Field(ge=0, le=MAX_MESSAGE_BYTES)]] = []
     runs: Annotated[int, Field(ge=1, le=MAX_RUNS)] | None = None
 
 

@@ -93,7 +93,7 @@ def _check_size(blocks: Sequence[Block], experiments: Sequence[file.ExperimentBl
         for experiment in experiments:
             yield math.prod(map(len, experiment.grid.values()))
         for block in blocks:
-            each = len(block.targets) * len(block.message_bytes)
+            each = len(block.targets) * max(1, len(block.message_bytes))
             each *= len(block.operations or OPERATIONS)
             for name in block.schemes:
                 yield each * math.prod(map(len, block.options.get(_base(name), {}).values()))
@@ -216,12 +216,14 @@ class _Expansion:
             if operation not in present:
                 skipped[f"{pair}: it has no operation {operation}"] = None
                 continue
-            for length in block.message_bytes if has_message(operation) else [None]:
-                if group.toolchain and length and length > MAX_MESSAGE_BYTES:
+            chosen: Sequence[int | None] = block.message_bytes if has_message(operation) else []
+            for length in chosen or [None]:
+                is_held = group.toolchain and operation != "stream_verify"
+                if is_held and length and length > MAX_MESSAGE_BYTES:
                     limit = f"a device takes up to {MAX_MESSAGE_BYTES:,}"
                     skipped[f"{pair} with {length:,} bytes: {limit}"] = None
                     continue
-                workload = Point(each, operation, length or 0).parameters
+                workload = Point.of(each, operation, length).parameters
                 yield NamedPoint(each.name, each.options, operation, workload, each.implementation)
 
     def _add_point(self, point: NamedPoint, new: PointGroup, apart: Scheme | None) -> None:

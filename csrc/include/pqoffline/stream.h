@@ -1,0 +1,72 @@
+/* Verification in little memory. The verifier holds only an anchor, which is a hash of the public
+ * key, and asks an untrusted sender for the key, the signature and the message in chunks:
+ *
+ *     pqo_stream *stream = pqo_stream_start(memory, &pqo_stream_falcon512, &setup);
+ *     while (pqo_stream_next(&request, stream)) {
+ *         pqo_stream_feed(stream, chunk, length);
+ *     }
+ *     accepted = pqo_stream_finish(stream) == PQO_OK;
+ *
+ * The message is asked for once, in order. The first failure is latched and ends the requests.
+ * All inputs are public. A program links only the verifiers that it names. */
+#ifndef PQOFFLINE_STREAM_H
+#define PQOFFLINE_STREAM_H
+
+#include "pqoffline/core.h"
+
+enum { PQO_STREAM_PUBLIC_KEY, PQO_STREAM_SIGNATURE, PQO_STREAM_MESSAGE, PQO_STREAM_HINTS };
+
+typedef struct {
+    uint64_t offset;
+    uint32_t bytes; /* from 1 to the setup's chunk_bytes */
+    uint32_t source;
+} pqo_stream_request;
+
+typedef struct {
+    uint64_t signature_bytes, message_bytes;
+    const uint8_t *anchor;  /* the verifier's anchor_bytes, which are copied */
+    const uint8_t *context; /* must stay in place until the end */
+    uint32_t context_bytes;
+    uint32_t chunk_bytes;
+} pqo_stream_setup;
+
+typedef struct pqo_stream_verifier pqo_stream_verifier;
+
+/* The start of every verifier's state. Its fields are private. */
+typedef struct {
+    uint64_t offset, end; /* of the part that is being read */
+    uint64_t message_bytes;
+    const pqo_stream_verifier *verifier;
+    uint32_t chunk_bytes, step_bytes;
+    uint8_t source, stage;
+    int8_t status;
+} pqo_stream;
+
+struct pqo_stream_verifier {
+    uint32_t state_bytes, anchor_bytes, min_chunk_bytes, max_context_bytes;
+    /* The rest is private: see stream/parts.h. */
+    int (*begin)(pqo_stream *stream, const pqo_stream_setup *setup);
+    int (*take)(pqo_stream *stream, const uint8_t *chunk, size_t bytes);
+    int (*advance)(pqo_stream *stream);
+};
+
+extern const pqo_stream_verifier pqo_stream_falcon512;
+extern const pqo_stream_verifier pqo_stream_mldsa44_fast, pqo_stream_mldsa44_small;
+extern const pqo_stream_verifier pqo_stream_dilithium2_fast, pqo_stream_dilithium2_small;
+
+/* `memory` has state_bytes, is aligned to 8 and needs no initial value. A chunk size or context
+ * that the verifier cannot take is latched as PQO_BAD_ARGUMENT. */
+pqo_stream *pqo_stream_start(void *memory, const pqo_stream_verifier *verifier,
+                             const pqo_stream_setup *setup);
+
+/* Returns 0 if nothing more is wanted. It does not change the stream. */
+int pqo_stream_next(pqo_stream_request *request, const pqo_stream *stream);
+
+/* Any other length than the request's is PQO_BAD_FEED. A chunk may have any alignment. */
+void pqo_stream_feed(pqo_stream *stream, const uint8_t *chunk, size_t bytes);
+
+/* PQO_OK only if every request was met, the key matches the anchor and the signature is valid.
+ * While something is still wanted, this latches PQO_BAD_FEED. */
+int pqo_stream_finish(pqo_stream *stream);
+
+#endif

@@ -1,0 +1,47 @@
+"""The operation `stream_verify`: what a sender holds, and what a device spends on checking it."""
+
+import os
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from pqoffline.schemes import PrivateKey, Scheme, registry
+from pqoffline.schemes.streaming import StreamVerifier
+
+
+@dataclass(frozen=True)
+class Sender:
+    """A valid signature, with all else that a verifier may ask for."""
+
+    anchor: bytes
+    data: dict[str, bytes]
+
+    @property
+    def setup(self) -> tuple[bytes, int, int]:
+        """The arguments of `stream_verifier`."""
+        return self.anchor, len(self.data["signature"]), len(self.data["message"])
+
+    def serve(self, verifier: StreamVerifier) -> None:
+        for source, offset, length in verifier:
+            verifier.feed(self.data[source][offset : offset + length])
+        verifier.finish()
+
+
+def senders(scheme: Scheme, message_bytes: int) -> Iterator[Sender]:
+    """Fresh messages under one key."""
+    key = _key_of(scheme.identity)
+    public = scheme.load_public_key(encoded := key.public_key().to_bytes())
+    anchor = public.anchor()
+    while True:
+        message = os.urandom(message_bytes)
+        signature = key.sign(message)
+        hints = public.stream_hints(signature, message)
+        data = {"public_key": encoded, "signature": signature, "message": message, "hints": hints}
+        yield Sender(anchor, data)
+
+
+@lru_cache(16)  # some schemes take long to generate a key, and a sweep has many points of each
+def _key_of(identity: str) -> PrivateKey:
+    with warnings.catch_warnings(action="ignore"):  # the records say that a scheme is broken
+        return registry.scheme(identity).generate()

@@ -1,0 +1,92 @@
+"""What the tests of streaming on the host and on devices share."""
+
+import json
+from collections import Counter
+from functools import cache
+
+import pytest
+
+import pqoffline as pq
+from pqoffline import testing
+from pqoffline.measure.streams import Sender, senders
+
+NAMES = [name for name in pq.scheme_names() if pq.scheme(name).has_stream_verifier]
+# Each scheme in every form that has a verifier or a chunk size of its own.
+FORMS = [
+    f"{name}:profile={profile}{passes}"
+    for name in NAMES
+    for profile in ("fast", "small")
+    for passes in ([",passes=4", ",passes=1"] if "passes" in pq.scheme(name).options else [""])
+]
+# The stem of each scheme's files in the vectors' folder `streaming`.
+VECTOR_FILES = {"dilithium2": "dilithium2"}
+
+
+@cache
+def _signed(name):
+    return next(senders(pq.scheme(name), 33))
+
+
+def sender_for(scheme, public_key, signature, message):
+    public = scheme.load_public_key(public_key)
+    hints = public.stream_hints(signature, message)
+    data = {"public_key": public_key, "signature": signature, "message": message, "hints": hints}
+    return Sender(public.anchor(), data)
+
+
+def valid_sender(scheme):
+    """Some schemes are slow to sign, so all of a scheme's forms get one signature."""
+    data = _signed(scheme.name).data
+    return sender_for(scheme, data["public_key"], data["signature"], data["message"])
+
+
+def known_senders(vectors, scheme):
+    """Every published signature of the scheme, with its context."""
+    folder = vectors / "streaming"
+    if scheme.name in VECTOR_FILES:
+        for path in sorted(folder.glob(f"{VECTOR_FILES[scheme.name]}.key?.json")):
+            known = json.loads(path.read_text())
+            key = bytes.fromhex(known.get("pk", "")) or (folder / known["pk_file"]).read_bytes()
+            for pair in known["pairs"]:
+                sender = sender_for(scheme, key, *(bytes.fromhex(pair[f]) for f in ("sig", "msg")))
+                assert sender.anchor.hex() == known["anchor"]
+                yield sender, b""
+    elif scheme.name == "falcon-512":
+        records = testing.read_rsp(vectors / "falcon" / "falcon512-KAT.rsp")
+        for record in records:
+            yield sender_for(scheme, record.pk, *testing.detach(record.sm)), b""
+    elif scheme.name == "ml-dsa-44":
+        file = json.loads((vectors / "ml-dsa" / "acvp-ML-DSA-44-sigVer.json").read_text())
+        for test in file["testGroups"][0]["tests"]:
+            key, *signed, context = (
+                bytes.fromhex(test[field]) for field in ("pk", "signature", "message", "context")
+            )
+            if test["testPassed"]:
+                yield sender_for(scheme, key, *signed), context
+    else:
+        pytest.fail(f"{scheme.name} has no vectors here")
+
+
+def requests_of(verifier, sender, change=lambda request, chunk, times: chunk):
+    """Serve a verifier, through `change`, which also learns how often a chunk has been sent."""
+    asked, times = [], Counter()
+    for request in verifier:
+        source, offset, length = request
+        asked.append(request)
+        times[request] += 1
+        verifier.feed(
+            change(request, sender.data[source][offset : offset + length], times[request])
+        )
+    return asked
+
+
+def accepts(verifier):
+    try:
+        return verifier.finish() is None
+    except pq.InvalidSignature:
+        return False
+
+
+def flipped(data, bit):
+    bit %= 8 * len(data)
+    return data[: bit // 8] + bytes([data[bit // 8] ^ 1 << bit % 8]) + data[bit // 8 + 1 :]
