@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 __path__ = pkgutil.extend_path(__path__, __name__)
 
 from pqoffline.errors import (
+    BrokenSchemeWarning,
     DeviceError,
     Error,
     InvalidKey,
@@ -21,6 +22,7 @@ from pqoffline.schemes import PrivateKey, PublicKey, Scheme, scheme, scheme_name
 
 __all__ = [
     "BatchingSigner",
+    "BrokenSchemeWarning",
     "DeviceError",
     "Error",
     "InvalidKey",

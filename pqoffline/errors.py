@@ -45,5 +45,9 @@ class DeviceError(Error):
     """A board, an emulator or the link to one has failed."""
 
 
+class BrokenSchemeWarning(UserWarning):
+    """A key was generated for a scheme that a published attack breaks."""
+
+
 class MissingTool(Error):
     """Nothing can be measured without a tool that is absent. A study reads `not run` for it."""

@@ -2,11 +2,12 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
 import typer
 
-from pqoffline.errors import CheckFailed, Error, InvalidInput, InvalidSignature
+from pqoffline.errors import BrokenSchemeWarning, CheckFailed, Error, InvalidInput, InvalidSignature
 
 _BAD_PATHS = (
     FileExistsError,
@@ -25,7 +26,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         arguments = sys.argv[1:] if arguments is None else arguments
         app = build_app(arguments[0] if arguments else "")
-        return app(args=arguments, prog_name="pqoffline", standalone_mode=False) or 0
+        # Each command says in a line of its own that a scheme is broken.
+        with warnings.catch_warnings(action="ignore", category=BrokenSchemeWarning):
+            return app(args=arguments, prog_name="pqoffline", standalone_mode=False) or 0
     except KeyboardInterrupt:
         return 130
     except Exception as error:

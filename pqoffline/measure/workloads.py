@@ -138,13 +138,13 @@ class Workload:
         return [len(signature) for _, signature, _ in islice(self._signed(), count)]
 
     def _encoded_public_key(self) -> bytes:
-        return self._scheme.generate().public_key().to_bytes()
+        return self._scheme._generate().public_key().to_bytes()
 
     def _message(self) -> bytes:
         return os.urandom(self._message_bytes)
 
     def _new_key(self) -> PrivateKey:
-        self._key = self._scheme.generate()
+        self._key = self._scheme._generate()
         return self._key
 
     def _live_key(self) -> PrivateKey:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NoReturn, TypeAlias, get_args
 
 from pqoffline.errors import (
+    BrokenSchemeWarning,
     InvalidKey,
     InvalidOption,
     InvalidSignature,
@@ -70,6 +72,7 @@ class Scheme(ABC):
     signatures_per_key = 1  # of each short-term key, if it has them
     max_context_bytes = 0
     _streaming: Streaming | None = None
+    _warns_on_generate = False  # for a scheme that is broken whatever its options
     _rereads_message = False  # whether signing may have to read the message more than once
 
     def __init__(self, name: str, declared: Sequence[Option], chosen: Mapping[str, object]) -> None:
@@ -122,6 +125,8 @@ class Scheme(ABC):
         budget cannot know what an earlier copy did, so it then needs `used`: the number of
         signatures that the seed's key has made.
         """
+        if self._warns_on_generate:
+            warnings.warn(f"{self} is {self.security}", BrokenSchemeWarning, stacklevel=2)
         spent = 0 if used is None else whole_number(used)
         if spent is None:
             raise InvalidOption(f"used must be a whole number, 0 or more, not {used!r}")

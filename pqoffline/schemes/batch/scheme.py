@@ -49,6 +49,7 @@ class Batch(Scheme):
         )
         self.public_key_bytes = base.public_key_bytes
         self.max_signature_bytes = base.max_signature_bytes + self._format.max_head_bytes
+        self._warns_on_generate = base._warns_on_generate
         self.budget = base.budget
         self.has_offline_phase = base.has_offline_phase
         self.token_bytes = base.token_bytes
