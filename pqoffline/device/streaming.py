@@ -2,6 +2,7 @@
 
 import struct
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from pqoffline._core import stream as core
 from pqoffline.device.driver import Device
@@ -11,6 +12,8 @@ from pqoffline.schemes.streaming import StreamVerifier
 
 _ANNOUNCEMENT = struct.Struct("<QQI")
 _REQUEST = struct.Struct("<QII")
+# A device has one stream. A verifier that it has left must not pass on the verdict of the next.
+_TURNS: WeakKeyDictionary[Device, object] = WeakKeyDictionary()
 
 
 @dataclass
@@ -57,6 +60,7 @@ class DeviceVerifier(StreamVerifier):
 class _Remote:
     def __init__(self, device: Device, setup: core.Setup) -> None:
         self._device = device
+        self._turn = _TURNS[device] = object()
         self._chunk_bytes = setup.chunk_bytes
         self._request: core.Request | None = None
         self._status = core.BAD_FEED  # until the device gives its verdict
@@ -74,6 +78,9 @@ class _Remote:
 
     def feed(self, chunk: bytes) -> None:
         if self._request is None and self._status:
+            return
+        if _TURNS[self._device] is not self._turn:
+            self._request, self._status = None, core.BAD_FEED
             return
         self.cost.chunks += 1
         self.cost.received_bytes += len(chunk)

@@ -101,6 +101,17 @@ def test_faults_are_latched_on_the_device():
             verifier.finish()
 
 
+def test_a_superseded_verifier_does_not_take_the_verdict_of_the_next():
+    scheme = pq.scheme("falcon-512")
+    sender = valid_sender(scheme)
+    with m3(scheme) as device:
+        first = DeviceVerifier(device, bytes(32), *sender.setup[1:])  # no key has this anchor
+        second = DeviceVerifier(device, *sender.setup)
+        requests_of(first, sender)
+        assert not accepts(first)
+        sender.serve(second)
+
+
 def test_ram_does_not_grow_with_a_megabyte_of_message():
     frame = pq.bench("falcon-512", target="m3", operations="stream_verify", runs=1)
     assert set(frame.message_bytes) == {33}
