@@ -25,6 +25,7 @@ PUBLIC_HEADERS = [
     "sha256",
     "winternitz",
     "glp",
+    "rainbow",
     "batch",
     "stream",
 ]

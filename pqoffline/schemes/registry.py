@@ -29,6 +29,7 @@ _FACTORIES = {
     "oo-falcon-512": "pqoffline.schemes.oo_falcon:oo_falcon",
     "oo-falcon-1024": "pqoffline.schemes.oo_falcon:oo_falcon",
     "oo-winternitz": "pqoffline.schemes.winternitz:oo_winternitz",
+    "rainbow-1": "pqoffline.schemes.rainbow:Rainbow",
     "winternitz": "pqoffline.schemes.winternitz:Winternitz",
 }
 

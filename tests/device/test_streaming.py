@@ -25,6 +25,7 @@ pytestmark = [
 GOALS = {
     "dilithium2": (2_123_000, 5632),
     "ml-dsa-44": (2_123_000, 5632),
+    "rainbow-1": (7_182_000, 1536),
     "falcon-512": (672_000, 3072),
 }
 ONE_PASS_CYCLES = 35_000_000

@@ -1,0 +1,131 @@
+"""Rainbow against PQClean's vectors, and against a plain evaluation of the public map."""
+
+import hashlib
+import json
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pqoffline as pq
+from pqoffline import testing
+from pqoffline._core import rainbow as core
+from pqoffline.cli import main
+from tests.streams import flipped
+
+SCHEME = pq.scheme("rainbow-1")
+
+
+@cache
+def key():
+    return testing.derive_key(SCHEME, bytes(32))
+
+
+def times4(x, y):
+    return x * (y & 1) ^ (0, 2, 3, 1)[x] * (y >> 1)
+
+
+def times16(x, y):
+    (x1, x0), (y1, y0) = divmod(x, 4), divmod(y, 4)
+    top = times4(x1, y1)
+    return times4(x0, y0) ^ times4(top, 2) | (times4(x0, y1) ^ times4(x1, y0) ^ top) << 2
+
+
+TIMES = np.array([[times16(x, y) for y in range(16)] for x in range(16)], np.uint8)
+
+
+def elements(data):
+    packed = np.frombuffer(data, np.uint8)
+    return np.stack([packed & 15, packed >> 4], axis=1).ravel()
+
+
+def modelled_verdict(public_key, signature, message):
+    w, (i, j) = elements(signature[:50]), np.triu_indices(100)
+    terms = TIMES[TIMES[w[i], w[j]][:, None], elements(public_key).reshape(-1, 64)]
+    target = hashlib.sha256(hashlib.sha256(message).digest() + signature[50:]).digest()
+    return np.array_equal(np.bitwise_xor.reduce(terms), elements(target))
+
+
+@pytest.mark.parametrize("number", [0, 1])
+def test_keys_and_signatures_equal_the_vectors(number, vectors, backend):
+    folder = vectors / "streaming"
+    known = json.loads((folder / f"rainbowI-classic.key{number}.json").read_text())
+    derived = testing.derive_key(SCHEME, bytes.fromhex(known["keygen_seed"]))
+    public = SCHEME.load_public_key((folder / known["pk_file"]).read_bytes())
+    assert derived.public_key() == public
+    assert hashlib.sha256(derived.to_bytes()).hexdigest() == known["sk_sha256"]
+    assert len(known["pairs"]) == 6
+    for pair in known["pairs"]:
+        message, signature = bytes.fromhex(pair["msg"]), bytes.fromhex(pair["sig"])
+        assert derived.sign(message) == signature
+        public.verify(signature, message)
+        assert modelled_verdict(public.to_bytes(), signature, message)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.binary(max_size=80), st.integers(0, 2), st.integers(0, 8 * SCHEME.public_key_bytes))
+def test_the_verdict_is_the_models(message, part, bit):
+    parts = [key().public_key().to_bytes(), key().sign(message + b"."), message + b"."]
+    assert modelled_verdict(*parts)
+    parts[part] = flipped(parts[part], bit)  # a key's bit is idle if its monomial is zero
+    try:
+        accepted = SCHEME.load_public_key(parts[0]).verify(*parts[1:]) is None
+    except pq.InvalidSignature:
+        accepted = False
+    assert accepted == modelled_verdict(*parts)
+
+
+def test_each_of_the_64_equations_is_checked():
+    signature, encoded = key().sign(b"m"), key().public_key().to_bytes()
+    w, (i, j) = elements(signature[:50]), np.triu_indices(100)
+    column = int(np.flatnonzero(TIMES[w[i], w[j]])[-1])
+    for equation in range(64):
+        altered = SCHEME.load_public_key(flipped(encoded, 256 * column + 4 * equation))
+        with pytest.raises(pq.InvalidSignature, match="does not match"):
+            altered.verify(signature, b"m")
+
+
+def test_singular_systems_are_drawn_again():
+    rng, patterns = np.random.default_rng(1), set()
+    for _ in range(150):
+        lengths, digest = [], hashlib.sha256(message := rng.bytes(8)).digest()
+        signature = key()._signer.sign(
+            digest, lambda n, seen=lengths: seen.append(n) or rng.bytes(n)
+        )
+        key().public_key().verify(signature, message)
+        patterns.add(tuple(lengths))
+    assert {(18, 16), (18, 18, 16), (18, 16, 16)} <= patterns
+
+
+def test_signing_gives_up_on_a_key_that_solves_nothing():
+    with pytest.raises(pq.Error, match="damaged"):
+        core.Signer(bytes(32), bytes).sign(bytes(32), bytes)
+
+
+def test_bad_keys_and_seeds_are_named():
+    encoded = key().to_bytes()
+    assert SCHEME.load_private_key(encoded).public_key() == key().public_key()
+    for bit in (0, -1):
+        with pytest.raises(pq.InvalidKey, match="does not follow from its seed"):
+            SCHEME.load_private_key(flipped(encoded, bit))
+    with pytest.raises(pq.InvalidKey, match="has 161600 bytes, and this has 103648"):
+        SCHEME.load_public_key(encoded)
+    with pytest.raises(pq.InvalidOption, match="has 32 bytes, not 48"):
+        testing.derive_key(SCHEME, bytes(48))
+
+
+@pytest.mark.parametrize("name", ["rainbow-1", "batch-rainbow-1"])
+def test_generating_a_key_warns_once_at_the_callers_line(name):
+    with pytest.warns(pq.BrokenSchemeWarning, match=f"^{name} is broken") as caught:
+        assert "broken" in repr(pq.scheme(name).generate())
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+@pytest.mark.filterwarnings("error::pqoffline.BrokenSchemeWarning")
+def test_commands_and_measurements_raise_no_python_warning(tmp_path, capsys):
+    assert main(["keygen", "rainbow-1", str(tmp_path / "key")]) == 0
+    assert capsys.readouterr().err.count("is broken") == 1
+    frame = pq.bench("rainbow-1", runs=2)
+    assert {made["security"] for made in frame.provenance} == {"broken"}
