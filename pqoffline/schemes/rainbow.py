@@ -40,7 +40,7 @@ class Rainbow(Scheme):
     def __init__(self, name: str, options: Mapping[str, object]) -> None:
         super().__init__(name, stream_options("rainbow1"), options)
         self._streaming = Streaming.of(
-            self._options, fast=("rainbow1", 4096), small=("rainbow1", 64)
+            self._options, fast=("rainbow1", 4096), small=("rainbow1", 128)
         )
 
     def _generate(self) -> PrivateKey:

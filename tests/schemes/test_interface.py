@@ -11,7 +11,7 @@ from pqoffline import testing
 
 SEED = bytes(range(32))
 MESSAGE = b"a message"
-DETERMINISTIC = ("ed25519", "dilithium2")
+DETERMINISTIC = ("rainbow-1", "ed25519", "dilithium2")
 
 
 @pytest.fixture(params=pq.scheme_names(), scope="module")
