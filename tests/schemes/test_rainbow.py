@@ -64,6 +64,16 @@ def test_keys_and_signatures_equal_the_vectors(number, vectors, backend):
         assert modelled_verdict(public.to_bytes(), signature, message)
 
 
+def test_nists_procedure_leads_to_the_first_vector(vectors):
+    known = json.loads((vectors / "streaming" / "rainbowI-classic.key0.json").read_text())
+    outer = testing.NistDrbg(bytes(range(48)))
+    seed, message = outer.random_bytes(48), outer.random_bytes(33)
+    pk, sk, signed = SCHEME._nist_record(testing.NistDrbg(seed).random_bytes, message)
+    assert hashlib.sha256(pk).hexdigest() == known["pk_sha256"]
+    assert hashlib.sha256(sk).hexdigest() == known["sk_sha256"]
+    assert signed.hex() == known["pairs"][0]["msg"] + known["pairs"][0]["sig"]
+
+
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.binary(max_size=80), st.integers(0, 2), st.integers(0, 8 * SCHEME.public_key_bytes))
 def test_the_verdict_is_the_models(message, part, bit):
