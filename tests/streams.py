@@ -19,7 +19,11 @@ FORMS = [
     for passes in ([",passes=4", ",passes=1"] if "passes" in pq.scheme(name).options else [""])
 ]
 # The stem of each scheme's files in the vectors' folder `streaming`.
-VECTOR_FILES = {"rainbow-1": "rainbowI-classic", "dilithium2": "dilithium2"}
+VECTOR_FILES = {
+    "rainbow-1": "rainbowI-classic",
+    "dilithium2": "dilithium2",
+    "gemss-128": "gemss-128",
+}
 
 
 @cache

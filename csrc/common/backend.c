@@ -11,12 +11,13 @@ static int has_avx2(void) {
            __get_cpuid(0x80000001, &a, &b, &c, &d) && (c & bit_LZCNT);
 }
 
-/* Not every CPU with AVX2 has these, so the SHA-256 kernels of that back end ask. */
-int pqo_has_sha_extensions;
+/* Not every CPU with AVX2 has these, so the kernels of that back end that use them ask. */
+int pqo_has_sha_extensions, pqo_has_carryless_multiply;
 
-__attribute__((constructor)) static void look_for_sha_extensions(void) {
+__attribute__((constructor)) static void look_for_extensions(void) {
     unsigned a, b, c, d;
     pqo_has_sha_extensions = __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_SHA);
+    pqo_has_carryless_multiply = __get_cpuid(1, &a, &b, &c, &d) && (c & bit_PCLMUL);
 }
 #else
 static int has_avx2(void) {

@@ -26,6 +26,7 @@ PUBLIC_HEADERS = [
     "winternitz",
     "glp",
     "rainbow",
+    "gemss",
     "batch",
     "stream",
 ]

@@ -19,6 +19,7 @@ _FACTORIES = {
     "falcon-1024": "pqoffline.schemes.falcon:Falcon",
     "falcon-padded-512": "pqoffline.schemes.falcon:Falcon",
     "falcon-padded-1024": "pqoffline.schemes.falcon:Falcon",
+    "gemss-128": "pqoffline.schemes.gemss:Gemss",
     "glp-1": "pqoffline.schemes.glp:Glp",
     "glp-2": "pqoffline.schemes.glp:Glp",
     "lazy-falcon-512": "pqoffline.schemes.lazy_falcon:LazyFalcon",

@@ -27,6 +27,7 @@ GOALS = {
     "ml-dsa-44": (2_123_000, 5632),
     "rainbow-1": (7_182_000, 1536),
     "falcon-512": (672_000, 3072),
+    "gemss-128": (111_557_000, 1536),
 }
 ONE_PASS_CYCLES = 35_000_000
 STATE, SETUP, CHUNK = 0x2001_0000, 0x2001_3000, 0x2001_4001  # free RAM; the chunk is unaligned
