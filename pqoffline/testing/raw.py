@@ -78,6 +78,7 @@ def derive_key(scheme: Scheme | str, seed: BytesLike) -> PrivateKey:
     """The key that the scheme's own specification derives from a seed, with no expansion first.
 
     Falcon's seed is the 48 bytes that a known-answer test draws, or any 32 bytes or more.
+    That of the broken GeMSS is its private key of 16 bytes.
     That of lms and winternitz is RFC 8554's SEED, and then I if that is not to be derived from it.
     """
     scheme, seed = _as_scheme(scheme), as_bytes(seed, "a seed")
