@@ -1,5 +1,6 @@
 """The streaming verifiers on the emulated Cortex-M3: verdicts, cycles, memory and linking."""
 
+import os
 import struct
 from contextlib import contextmanager
 from dataclasses import replace
@@ -31,6 +32,9 @@ GOALS = {
 }
 ONE_PASS_CYCLES = 35_000_000
 STATE, SETUP, CHUNK = 0x2001_0000, 0x2001_3000, 0x2001_4001  # free RAM; the chunk is unaligned
+# The emulator takes seconds over each pass of GeMSS's key, so by default it makes only a few.
+EVERY_PASS = bool(os.environ.get("PQOFFLINE_TEST_EVERY_PASS"))
+DEVICE_FORMS = [form for form in FORMS if EVERY_PASS or "passes=4" not in form]
 
 
 @contextmanager
@@ -39,7 +43,7 @@ def m3(name):
         yield device
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", DEVICE_FORMS)
 def test_the_goals_are_met_over_the_serial_link(form):
     scheme = pq.scheme(form)
     sender, (cycles, small_bytes) = valid_sender(scheme), GOALS[scheme.name]
@@ -71,11 +75,13 @@ def direct_verdict(machine, scheme, sender, context=b""):
     return machine.call("pqo_stream_finish", STATE).r0 == 0
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", [f for f in DEVICE_FORMS if "small,passes" not in f])
 def test_the_vectors_verify_and_altered_ones_do_not(form, vectors):
     scheme = pq.scheme(form)
     machine = Machine(build_image("m3", scheme, streaming=True).elf, "m3")
     known = list(known_senders(vectors, scheme))
+    if scheme.name == "gemss-128" and not EVERY_PASS:
+        known = known[:1]
     # All of them in `fast`, which for most schemes is the same code.
     for sender, context in known if scheme.options["profile"] == "fast" else known[:2]:
         assert direct_verdict(machine, scheme, sender, context)

@@ -51,7 +51,7 @@ struct pqo_stream_verifier {
 };
 
 extern const pqo_stream_verifier pqo_stream_falcon512;
-extern const pqo_stream_verifier pqo_stream_rainbow1; /* broken */
+extern const pqo_stream_verifier pqo_stream_rainbow1;             /* broken */
 extern const pqo_stream_verifier pqo_stream_gemss128_four_passes; /* broken */
 extern const pqo_stream_verifier pqo_stream_gemss128_one_pass;    /* broken */
 extern const pqo_stream_verifier pqo_stream_mldsa44_fast, pqo_stream_mldsa44_small;
