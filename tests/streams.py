@@ -21,8 +21,10 @@ FORMS = [
 # The stem of each scheme's files in the vectors' folder `streaming`.
 VECTOR_FILES = {
     "rainbow-1": "rainbowI-classic",
-    "dilithium2": "dilithium2",
     "gemss-128": "gemss-128",
+    "sphincs-sha256-128s": "sphincs-sha256-128s-simple",
+    "sphincs-sha256-128f": "sphincs-sha256-128f-simple",
+    "dilithium2": "dilithium2",
 }
 
 
@@ -59,6 +61,13 @@ def known_senders(vectors, scheme):
         records = testing.read_rsp(vectors / "falcon" / "falcon512-KAT.rsp")
         for record in records:
             yield sender_for(scheme, record.pk, *testing.detach(record.sm)), b""
+    elif scheme.name.startswith("slh-dsa"):
+        for test in json.loads((vectors / "slh-dsa/SLH-DSA-SHA2-128-signatures.json").read_text()):
+            key, *signed, context = (
+                bytes.fromhex(test[field]) for field in ("pk", "signature", "message", "context")
+            )
+            if test["parameterSet"].lower() == scheme.name:
+                yield sender_for(scheme, key, *signed), context
     elif scheme.name == "ml-dsa-44":
         file = json.loads((vectors / "ml-dsa" / "acvp-ML-DSA-44-sigVer.json").read_text())
         for test in file["testGroups"][0]["tests"]:

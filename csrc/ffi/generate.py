@@ -23,6 +23,7 @@ PUBLIC_HEADERS = [
     "lazy_falcon",
     "mldsa",
     "sha256",
+    "sphincs",
     "winternitz",
     "glp",
     "rainbow",

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "pqoffline/mldsa.h"
+#include "pqoffline/sphincs.h"
 
 /* Add at the end: a row's position fixes its code points and OIDs. */
 static const pqo_tls_base bases[] = {
@@ -13,6 +14,8 @@ static const pqo_tls_base bases[] = {
     {"falcon-1024", &pqo_tls_falcon, 10, 256, 32, 1793, 1462},
     {"ml-dsa-44", &pqo_tls_mldsa, PQO_MLDSA_44, 128, 16, PQO_MLDSA_PUBLIC_KEY_BYTES,
      PQO_MLDSA_SIGNATURE_BYTES},
+    {"sphincs-sha256-128f", &pqo_tls_sphincs, 0, 128, 16, PQO_SPHINCS_PUBLIC_KEY_BYTES,
+     PQO_SPHINCS_128F_SIGNATURE_BYTES},
 };
 
 #define BASES (sizeof bases / sizeof *bases)

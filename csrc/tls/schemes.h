@@ -23,7 +23,7 @@ typedef struct {
                   const uint8_t *message, size_t bytes);
 } pqo_tls_family;
 
-extern const pqo_tls_family pqo_tls_falcon, pqo_tls_mldsa;
+extern const pqo_tls_family pqo_tls_falcon, pqo_tls_mldsa, pqo_tls_sphincs;
 
 typedef struct {
     const char *name; /* as pq.scheme() knows it */

@@ -31,6 +31,10 @@ _FACTORIES = {
     "oo-falcon-1024": "pqoffline.schemes.oo_falcon:oo_falcon",
     "oo-winternitz": "pqoffline.schemes.winternitz:oo_winternitz",
     "rainbow-1": "pqoffline.schemes.rainbow:Rainbow",
+    "slh-dsa-sha2-128f": "pqoffline.schemes.sphincs:Sphincs",
+    "slh-dsa-sha2-128s": "pqoffline.schemes.sphincs:Sphincs",
+    "sphincs-sha256-128f": "pqoffline.schemes.sphincs:Sphincs",
+    "sphincs-sha256-128s": "pqoffline.schemes.sphincs:Sphincs",
     "winternitz": "pqoffline.schemes.winternitz:Winternitz",
 }
 

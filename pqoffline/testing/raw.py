@@ -14,6 +14,7 @@ from pqoffline.schemes.lazy_falcon import LazyFalconPrivateKey
 from pqoffline.schemes.messages import BytesLike, MessageSource, as_bytes, open_message, whole
 from pqoffline.schemes.ml_dsa import MlDsaPrivateKey
 from pqoffline.schemes.online_offline import OnlineOffline, OnlineOfflinePrivateKey
+from pqoffline.schemes.sphincs import SphincsPrivateKey
 from pqoffline.schemes.winternitz import Winternitz, WinternitzPrivateKey
 
 
@@ -79,6 +80,7 @@ def derive_key(scheme: Scheme | str, seed: BytesLike) -> PrivateKey:
 
     Falcon's seed is the 48 bytes that a known-answer test draws, or any 32 bytes or more.
     That of the broken GeMSS is its private key of 16 bytes.
+    That of SPHINCS+ and SLH-DSA is SK.seed, SK.prf and PK.seed.
     That of lms and winternitz is RFC 8554's SEED, and then I if that is not to be derived from it.
     """
     scheme, seed = _as_scheme(scheme), as_bytes(seed, "a seed")
@@ -102,6 +104,7 @@ def sign_with(
     Falcon takes `nonce` and `seed`, and uses them as the known-answer tests of round 3 do.
     Lazy Falcon takes a `token` or the `seed` of one, tries it alone and may raise OverBound.
     ML-DSA takes FIPS 204's rnd as `seed`; 32 zero bytes give its deterministic form.
+    SPHINCS+ and SLH-DSA take the 16 bytes of opt_rand as `seed`; PK.seed makes them deterministic.
     lms and winternitz take RFC 8554's C as `nonce`, and lms the q of any `leaf`, by default 0.
     GLP takes the `seed` of its masks.
     The key's own tokens and budget are untouched.
@@ -116,6 +119,11 @@ def sign_with(
             return key._signer.sign(leaf or 0, opened, os.urandom(32) if nonce is None else nonce)
     if leaf is not None:
         raise InvalidOption(f"a key of {key.scheme.name} has no leaves")
+    if isinstance(key, SphincsPrivateKey):
+        if nonce is not None or token is not None:
+            raise InvalidOption(f"{key.scheme.name} takes only a seed")
+        with open_message(message, rereadable=True) as opened:
+            return key._key.sign(opened, context, os.urandom(16) if seed is None else seed)
     if isinstance(key, MlDsaPrivateKey | GlpPrivateKey):
         if nonce is not None or token is not None:
             raise InvalidOption(f"{key.scheme.name} takes only a seed")

@@ -24,6 +24,10 @@ pytestmark = [
 
 # The most cycles in `fast`, which are the paper's, and the most RAM in `small`.
 GOALS = {
+    "sphincs-sha256-128s": (8_741_000, 1280),
+    "sphincs-sha256-128f": (26_186_000, 1280),
+    "slh-dsa-sha2-128s": (8_741_000, 1280),
+    "slh-dsa-sha2-128f": (26_186_000, 1280),
     "dilithium2": (2_123_000, 5632),
     "ml-dsa-44": (2_123_000, 5632),
     "rainbow-1": (7_182_000, 1536),

@@ -27,11 +27,13 @@ def signed(scheme):
 
 
 def test_every_property_holds(scheme):
-    has_proof = scheme.name.startswith(("oo-", "lms"))  # a certificate or a path
+    # These sign slowly and at length, so test_sphincs.py alters each value instead of each byte.
+    is_sphincs = scheme.name.startswith(("sphincs-", "slh-dsa-"))
+    has_proof = is_sphincs or scheme.name.startswith(("oo-", "lms"))  # a certificate or a path
     report = testing.check_scheme(
         scheme,
-        examples=40,
-        exhaustive=True,
+        examples=2 if is_sphincs else 40,
+        exhaustive=not is_sphincs,
         deterministic=scheme.name in DETERMINISTIC,
         repeats_parts=has_proof,
         strongly_unforgeable=not scheme.name.startswith("glp-"),  # see test_glp.py

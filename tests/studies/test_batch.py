@@ -40,15 +40,13 @@ def rejudged(reference, value, **wanted):
     return results, {claim.id: claim for claim in judge("batch", STUDY.observe(results))}
 
 
-def test_the_reference_judges_every_claim_that_has_a_scheme_and_draws_every_figure(reference):
+def test_the_reference_judges_every_claim_that_it_measured_and_draws_every_figure(reference):
     claims = reference.claims.set_index("id")
-    lacking = {
-        claim["id"]
-        for base, claim in observations.gain_claims().items()
-        if base.partition(":")[0] not in pq.scheme_names()
-    }
+    measured = readings.servers(reference.run)
+    lacking = {c["id"] for base, c in observations.gain_claims().items() if base not in measured}
+    assert lacking <= {"throughput-sphincs"}
     assert set(claims[claims.verdict.isin(["not run", "not comparable"])].index) == lacking
-    assert all("has no scheme sphincs-sha256-128f" in claims.reason[name] for name in lacking)
+    assert all("left out its scheme" in claims.reason[name] for name in lacking)
     assert list(claims[claims.basis == "modelled"].index) == ["hsm"]
     assert list(reference.figures) == list(STUDY.drawings)
     assert all(figure.to_bytes("png", dpi=30) for figure in reference.figures.values())

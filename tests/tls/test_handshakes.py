@@ -16,7 +16,9 @@ from pqoffline.tls import harness, provider
 pytestmark = pytest.mark.usefixtures("tools")
 
 
-@pytest.mark.parametrize("name", ["falcon-512:arithmetic=emulated", "ml-dsa-44", "ecdsa-p256"])
+@pytest.mark.parametrize(
+    "name", ["falcon-512:arithmetic=emulated", "ml-dsa-44", "sphincs-sha256-128f", "ecdsa-p256"]
+)
 def test_a_plain_scheme_signs_every_handshake(name):
     run = tls.bench(name, 30, handshakes=20)
     assert (run.completed, run.errors, run.base_signatures) == (20, {}, 20)
@@ -25,7 +27,11 @@ def test_a_plain_scheme_signs_every_handshake(name):
 
 @pytest.mark.parametrize(
     ("name", "size"),
-    [("batch-falcon-512:arithmetic=emulated", harness.MAX_BATCH), ("batch-falcon-1024", 5)],
+    [
+        ("batch-falcon-512:arithmetic=emulated", harness.MAX_BATCH),
+        ("batch-falcon-1024", 5),
+        ("batch-sphincs-sha256-128f", 4),
+    ],
 )
 def test_full_batches_share_one_signature(name, size):
     run = tls.bench(name, 30, handshakes=2 * size, max_batch=size, max_delay_seconds=1)

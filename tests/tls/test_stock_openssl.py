@@ -75,12 +75,13 @@ def test_s_client_without_the_provider_gets_ecdsa(tmp_path):
 
 
 @pytest.mark.parametrize("prefix", ["", "batch-"])
-@pytest.mark.parametrize("base", ["falcon-512", "falcon-1024", "ml-dsa-44"])
+@pytest.mark.parametrize("base", ["falcon-512", "falcon-1024", "ml-dsa-44", "sphincs-sha256-128f"])
 def test_signatures_pass_between_openssl_and_python_and_damage_does_not(tmp_path, base, prefix):
     name = prefix + base
     tls.write_certificates(name, tmp_path)
     der = base64.b64decode("".join((tmp_path / f"{name}.key").read_text().splitlines()[1:-1]))
-    key = pq.scheme(name).load_private_key(der[19:])  # after the version, the OID and four headers
+    start = 19 if len(der) > 255 else 15  # after the version, the OID and four headers
+    key = pq.scheme(name).load_private_key(der[start:])
     (tmp_path / "message").write_bytes(b"hello")
     signed = openssl(tmp_path, f"pkeyutl -sign -rawin -in message -inkey {name}.key -out signature")
     assert signed.returncode == 0, signed.stdout

@@ -50,6 +50,8 @@ struct pqo_stream_verifier {
     int (*advance)(pqo_stream *stream);
 };
 
+extern const pqo_stream_verifier pqo_stream_sphincs_round3_128s, pqo_stream_sphincs_round3_128f;
+extern const pqo_stream_verifier pqo_stream_sphincs_fips_128s, pqo_stream_sphincs_fips_128f;
 extern const pqo_stream_verifier pqo_stream_falcon512;
 extern const pqo_stream_verifier pqo_stream_rainbow1;             /* broken */
 extern const pqo_stream_verifier pqo_stream_gemss128_four_passes; /* broken */

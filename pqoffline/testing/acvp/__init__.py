@@ -16,6 +16,7 @@ from pqoffline.testing.vector_files import Agreement, InvalidVectorFile
 _CHECKERS = {
     "lms": "pqoffline.testing.acvp.lms",
     "ml-dsa": "pqoffline.testing.acvp.ml_dsa",
+    "slh-dsa": "pqoffline.testing.acvp.slh_dsa",
 }
 
 
