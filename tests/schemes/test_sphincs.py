@@ -9,9 +9,9 @@ import slhdsa
 
 import pqoffline as pq
 from pqoffline import testing
+from pqoffline.schemes.drbg import NistDrbg
 from pqoffline.testing.acvp import check_acvp
 from pqoffline.testing.acvp.reader import read_acvp
-from pqoffline.testing.drbg import NistDrbg
 from pqoffline.testing.vector_files import Mismatch
 from tests.streams import accepts, flipped, requests_of, sender_for
 
