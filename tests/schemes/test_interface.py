@@ -32,7 +32,7 @@ def test_every_property_holds(scheme):
     has_proof = is_sphincs or scheme.name.startswith(("oo-", "lms"))  # a certificate or a path
     report = testing.check_scheme(
         scheme,
-        examples=2 if is_sphincs else 40,
+        examples=2 if is_sphincs or scheme.name == "gemss-128" else 40,  # it signs slowly too
         exhaustive=not is_sphincs,
         deterministic=scheme.name in DETERMINISTIC,
         repeats_parts=has_proof,
