@@ -49,7 +49,7 @@ class Image:
     def link_alone(self, operation: str, *, with_hash: bool = True) -> Path:
         """Without the hash functions, it is the program of a chip that has them in hardware."""
         core = zip(toolchains.core_sources(), self._core_objects, strict=True)
-        kept = [built for source, built in core if with_hash or not _is_hash(source)]
+        kept = [built for source, built in core if with_hash or not is_hash(source)]
         return toolchains.link(
             [*self._scheme_objects, *kept],
             self.toolchain,
@@ -118,7 +118,7 @@ def build_image(
     )
 
 
-def _is_hash(source: Path) -> bool:
+def is_hash(source: Path) -> bool:
     return source.parent.name == "hash" or source.stem.startswith(("keccak", "sha256"))
 
 

@@ -1,7 +1,7 @@
 """The targets that run firmware: the emulated cores and the boards."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -20,7 +20,7 @@ from pqoffline.measure.points import Point
 from pqoffline.measure.progress import show_progress
 from pqoffline.measure.provenance import host_provenance
 from pqoffline.measure.records import Record
-from pqoffline.measure.streams import senders
+from pqoffline.measure.streams import Sender, senders
 from pqoffline.measure.workloads import typical_signature
 from pqoffline.schemes import PrivateKey, Scheme
 from pqoffline.testing import private_key_bytes
@@ -60,7 +60,8 @@ class DeviceTarget:
                 workload = None if streaming else _Workload(device)
                 for point in show_progress(own, f"Running {scheme} on {self.name}"):
                     if workload is None:
-                        records += _stream_records(point, device, runs)
+                        fresh = senders(point.scheme, point.message_bytes)
+                        records += stream_records(point, device, islice(fresh, runs))
                     else:
                         samples = [workload.sample(point) for _ in range(runs)]
                         records += _records(point, samples, device.image)
@@ -189,9 +190,9 @@ def _blaming_device(symptom: str) -> Iterator[None]:
         ) from error
 
 
-def _stream_records(point: Point, device: Device, runs: int) -> list[Record]:
+def stream_records(point: Point, device: Device, samples: Iterable[Sender]) -> list[Record]:
     costs = []
-    for sender in islice(senders(point.scheme, point.message_bytes), runs):
+    for sender in samples:
         verifier = DeviceVerifier(device, *sender.setup)
         with _blaming_device("rejected a valid signature"):
             sender.serve(verifier)

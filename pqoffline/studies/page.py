@@ -2,12 +2,10 @@
 
 import base64
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pqoffline.measure.units import format_settings, format_value, significant
 from pqoffline.studies.study import Reproduction
+from pqoffline.studies.tables import templates
 
 # How a folder is known to hold a report, which the next one may replace.
 SIGNATURE = b'<meta name="generator" content="pqoffline">'
@@ -17,13 +15,7 @@ def render_page(
     reproductions: Sequence[Reproduction], pngs: Mapping[tuple[str, str], bytes]
 ) -> str:
     """`pngs` has the image of each figure, by the names of its study and itself."""
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent, encoding="utf-8-sig"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templates()
     environment.filters.update(
         quantity=format_value, settings=format_settings, significant=significant
     )

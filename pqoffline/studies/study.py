@@ -1,7 +1,7 @@
 """What a study provides, and what running one gives."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from pqoffline.errors import MissingTool as MissingTool
 from pqoffline.measure.records import Record
 from pqoffline.studies.claims import Claim, Finding, judge, not_run
 from pqoffline.studies.results import Results
+from pqoffline.studies.tables import Table
 from pqoffline.style import PaperFigure, paper_style
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Study:
     summarise: Callable[[Results], str]
     drawings: Mapping[str, Drawing]
     omissions: Callable[[Results], list[str]] = lambda _: []  # what a run lacks, with the cure
+    tables: Mapping[str, Callable[[Results], Table]] = field(default_factory=dict)
 
 
 class Reproduction:
@@ -46,6 +48,7 @@ class Reproduction:
         self.study = study
         self.failure: Exception | None = None
         self.drawings: dict[str, Drawing] = {}
+        self.tables: dict[str, Table] = {}
         if isinstance(run, Exception):
             cause = str(run) if isinstance(run, Error) else f"{type(run).__name__}: {run}"
             self.failure = None if isinstance(run, MissingTool) else run
@@ -59,6 +62,7 @@ class Reproduction:
         self.summary = study.summarise(run)
         self.caveats = [*run.caveats, *study.omissions(run)]
         self.drawings = {name: each for name, each in study.drawings.items() if each.possible(run)}
+        self.tables = {name: tabulate(run) for name, tabulate in study.tables.items()}
 
     @cached_property
     def results(self) -> "pd.DataFrame":

@@ -29,6 +29,8 @@ _EXPERIMENTS = {
     "lazy-falcon.quoted": "pqoffline.studies.lazy_falcon.measurements:quoted",
     "precomputation.device": "pqoffline.studies.precomputation.measurements:device",
     "precomputation.node": "pqoffline.studies.precomputation.measurements:node",
+    "streaming.device": "pqoffline.studies.streaming.measurements:device",
+    "streaming.volume": "pqoffline.studies.streaming.measurements:volume",
     "tls": "pqoffline.tls.experiment:tls",
 }
 

@@ -1,0 +1,42 @@
+"""The study of streaming verification in 8 kB of RAM."""
+
+from pqoffline.studies.devices import has_cycles
+from pqoffline.studies.streaming import figures, tables
+from pqoffline.studies.streaming.measurements import NAME, measure
+from pqoffline.studies.streaming.observations import observe, omissions, summarise
+from pqoffline.studies.study import Drawing, Study
+
+STUDY = Study(
+    name=NAME,
+    title="Streaming verification in 8 kB of RAM",
+    introduction=(
+        "The claims are those of Gonzalez et al., “Verifying Post-Quantum Signatures in 8 kB of "
+        "RAM” (PQCrypto 2021). A car's security module stores a hash of the public key, and asks "
+        "an untrusted sender for key, signature and message in chunks. Rainbow and GeMSS have "
+        "since been broken: do not protect anything with them. SLH-DSA, ML-DSA and GeMSS in one "
+        "pass go beyond the paper."
+    ),
+    measure=measure,
+    observe=observe,
+    summarise=summarise,
+    omissions=omissions,
+    tables={"volume": tables.volume, "cycles": tables.cycles, "memory": tables.memory},
+    drawings={
+        "against-paper": Drawing(
+            figures.against_paper,
+            "The profile fast keeps within the paper's budget, and small takes the least memory.",
+            has_cycles,
+        ),
+        "memory-cycles": Drawing(
+            figures.memory_cycles,
+            "Longer chunks save only the cost of handling each, so the curves soon flatten. Where "
+            "fast lies well below its curve, it spends memory on another method.",
+            lambda results: bool(figures.swept(results)),
+        ),
+        "link-speed": Drawing(
+            figures.link_speed,
+            "Left of its dot, a scheme mostly waits for the link, and faster code gains little.",
+            has_cycles,
+        ),
+    },
+)

@@ -1,0 +1,133 @@
+"""The study's experiments: the bytes that a verifier asks for, and its costs on a device."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Self
+
+from pydantic import PositiveInt, model_validator
+
+from pqoffline.device.boards import load_board
+from pqoffline.device.families import firmware_for
+from pqoffline.device.images import scheme_on
+from pqoffline.device.session import open_device
+from pqoffline.errors import InvalidOption
+from pqoffline.measure.points import STREAMED_MESSAGE_BYTES, Point
+from pqoffline.measure.progress import show_progress
+from pqoffline.measure.provenance import host_provenance
+from pqoffline.measure.records import Record
+from pqoffline.measure.streams import Sender, senders
+from pqoffline.measure.sweeps import Parameters
+from pqoffline.schemes import Scheme, registry
+from pqoffline.studies.data import run_sweep
+from pqoffline.studies.devices import OnDevice, choose_devices
+
+NAME = "streaming"
+
+
+class Volume(Parameters):
+    scheme: str
+    runs: PositiveInt
+
+    @model_validator(mode="after")
+    def _check_scheme(self) -> Self:
+        _streaming(self.scheme)
+        return self
+
+
+class Verifier(OnDevice):
+    scheme: str
+    swept: list[str]
+    chunk_sizes: list[PositiveInt]
+
+    @model_validator(mode="after")
+    def _check_verifier(self) -> Self:
+        board = load_board(self.target)
+        if board.emulated and board.core == "m7":
+            raise InvalidOption("the emulated m7 counts no cycles: choose m3, m4 or a board")
+        for form in self.forms():
+            firmware_for(board, form, streaming=True)  # refuses a chunk that is too long
+        return self
+
+    def forms(self) -> list[Scheme]:
+        """The scheme under the profile `fast`, and then under `small` if it is swept."""
+        own = _streaming(self.scheme)
+        sizes = dict.fromkeys([0, *self.chunk_sizes] * (own in map(_streaming, self.swept)))
+        return [
+            registry.scheme(own.name, **{**own.options, "profile": profile, "chunk_bytes": size})
+            for profile, size in [("fast", 0), *(("small", size) for size in sizes)]
+        ]
+
+
+def measure(
+    target: str, port: str | None, quick: bool, overrides: Mapping[str, object]
+) -> list[Record]:
+    devices = {"cores": []} if target == "m7" else choose_devices(target, port)
+    return run_sweep(NAME, quick, {**overrides, **devices})
+
+
+def volume(parameters: Volume) -> Iterator[Record]:
+    """The sizes of key and signature, and all that the host's verifier asks for but the message."""
+    scheme = registry.scheme(parameters.scheme)
+    signed = list(islice(senders(scheme, STREAMED_MESSAGE_BYTES), parameters.runs))
+    asked = [_asked(scheme, sender) for sender in signed]
+    sizes = {
+        "public_key": [len(sender.data["public_key"]) for sender in signed],
+        "signature": [len(sender.data["signature"]) for sender in signed],
+        "streamed": [each.total() - each["message"] for each in asked],
+    }
+    for operation, samples in sizes.items():
+        yield Record.of(
+            samples,
+            scheme=scheme.name,
+            options=dict(scheme.options),
+            parameters={},
+            implementation=scheme.implementation,
+            target="host",
+            operation=operation,
+            metric="size_bytes",
+            basis="measured",
+            provenance=host_provenance() | {"security": scheme.security.status},
+        )
+
+
+def device(parameters: Verifier) -> Iterator[Record]:
+    """Every form gets the same first signature: cycles vary more by signature than by chunk."""
+    from pqoffline.measure.device import stream_records  # these need the extra
+    from pqoffline.studies.streaming.key_check import time_key_check
+
+    board, port = load_board(parameters.target), parameters.port or None
+    forms = [scheme_on(board, each) for each in parameters.forms()]
+    signed = list(islice(senders(forms[0], STREAMED_MESSAGE_BYTES), parameters.runs))
+    for form in show_progress(forms, f"Streaming to {forms[0].name} on {board.name}"):
+        point = Point(form, "stream_verify", STREAMED_MESSAGE_BYTES)
+        with open_device(board, port, form, streaming=True) as running:
+            records = stream_records(point, running, signed if form is forms[0] else signed[:1])
+        yield from records
+        if form is forms[0]:
+            by_metric = {record.metric: record for record in records}
+            passes = _asked(form, signed[0])["public_key"] // form.public_key_bytes
+            chunk_bytes = int(by_metric["buffer_bytes"].samples[0])
+            name, cycles = time_key_check(signed[0], chunk_bytes, board, port)
+            fields = by_metric["cycles"].model_dump() | {
+                "operation": "key_check",
+                "parameters": {"hash": name, "key_passes": passes},
+            }
+            del fields["samples"]
+            yield Record.of([cycles * passes], **fields)
+
+
+def _streaming(name: str) -> Scheme:
+    scheme = registry.scheme(name)
+    if not scheme.has_stream_verifier:
+        raise InvalidOption(f"{name} has no streaming verifier: choose one such as falcon-512")
+    return scheme
+
+
+def _asked(scheme: Scheme, sender: Sender) -> Counter[str]:
+    verifier, asked = scheme.stream_verifier(*sender.setup), Counter[str]()
+    for source, offset, length in verifier:
+        verifier.feed(sender.data[source][offset : offset + length])
+        asked[source] += length
+    verifier.finish()
+    return asked
