@@ -31,6 +31,7 @@ from pqoffline.style import (
     plain_ticks,
 )
 
+_CLEAR = {"facecolor": "white", "linewidth": 0, "pad": 0}  # no line runs through a label
 _LOOKS = {
     "gemss-128": (VERMILION, "-"),
     ONE_PASS: (VERMILION, "--"),
@@ -68,7 +69,7 @@ def against_paper(results: Results) -> PaperFigure:
             shown = {place + shift: x / unit for place, x in enumerate(values) if x}
             if shown:
                 bars = axes.barh(list(shown), list(shown.values()), 0.26, color=colour, label=label)
-                axes.bar_label(bars, fmt="{:,.0f}", padding=2, fontsize=7)
+                axes.bar_label(bars, fmt="{:,.0f}", padding=2, fontsize=7, bbox=_CLEAR)
     cycles.set(xscale="log", xlabel="Thousands of cycles", xlim=(100, 600_000))
     ram.set(xlabel="RAM (bytes)", xlim=(0, 1.2 * max(RAM_BUDGET, ram.get_xlim()[1])))
     ram.axvline(RAM_BUDGET, color=GREY, linestyle=":", linewidth=1)
@@ -84,7 +85,7 @@ def memory_cycles(results: Results) -> PaperFigure:
     ran = swept(results)
     lines = math.ceil(len(ran) / 3)
     figure = new_figure(
-        1.3 + 1.9 * lines,
+        1.3 + 2.1 * lines,
         "Memory against cycles",
         footnote(
             "The line is the profile small, with its own chunks and with other sizes, each marked.",
@@ -104,14 +105,10 @@ def memory_cycles(results: Results) -> PaperFigure:
         ):
             x, y = np.transpose(points)
             axes.plot(x, y / 1e3, style, color=colour, label=label)
-        axes.set(
-            title=row.label, xlabel="RAM (bytes)", xlim=(0, 1.05 * max(RAM_BUDGET, curve[-1][0]))
-        )
+        axes.set(xlabel="RAM (bytes)", xlim=(0, 1.05 * max(RAM_BUDGET, curve[-1][0])))
         sizes = [size for _, size in row.forms if size]
-        note = f"chunks of {min(sizes):,}\nto {max(sizes):,} bytes"
-        axes.text(
-            0.98, 0.96, note, transform=axes.transAxes, ha="right", va="top", color=GREY, size=7
-        )
+        span = f"chunks of {min(sizes):,} to {max(sizes):,} B"
+        axes.set_title(f"{row.label}\n{span}", loc="right", fontsize=8)
         axes.set_ylabel("Thousands of cycles" if place % 3 == 1 else "")
         axes.set_xticks([0, 4096, RAM_BUDGET])
         axes.margins(y=0.12)
