@@ -101,7 +101,7 @@ def build_image(
     def link_as(identity: str) -> Path:
         defines = {"IMAGE_IDENTITY": f'"{identity}"'}
         stamp = toolchains.compile_objects([FIRMWARE / "identity.c"], tools, defines)
-        return toolchains.link([*own, *core, *stamp], tools, board)
+        return toolchains.link([*own, *core, *stamp], tools, board, keep=firmware.keep)
 
     try:
         image_id = link_as("").stem

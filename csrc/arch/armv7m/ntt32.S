@@ -7,12 +7,7 @@
     .thumb
 
 #include "barrett.inc"
-
-/* The fields of pqo_ring32, which ring32.c checks. */
-#define Q 0
-#define LOGN 8
-#define ROOTS 20
-#define FRACTIONS 24
+#include "ring32.inc"
 
 /* The frame. A root's fraction lies DISTANCE bytes from it. */
 #define START 0
@@ -72,20 +67,6 @@
     mul r10, r10, r11
     asr r10, r10, #16
     mls \x, r10, r2, \x
-.endm
-
-.macro begin name
-    .section .text.\name, "ax"
-    .global \name
-    .type \name, %function
-    .balign 4
-\name:
-    push {r4-r11, lr}
-.endm
-
-.macro finish name
-    pop {r4-r11, pc}
-    .size \name, . - \name
 .endm
 
 /* Leaves 4 n in r3, and the first root's address in r12. */

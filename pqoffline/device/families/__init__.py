@@ -39,6 +39,7 @@ class Firmware:
     # Where an image has only some of its scheme's operations: those, and the function of each.
     entries: Mapping[str, str] = field(default_factory=dict)
     is_streaming: bool = False
+    keep: tuple[str, ...] = ()  # functions that nothing calls, which `prove` reads
 
 
 def device_scheme_names() -> list[str]:

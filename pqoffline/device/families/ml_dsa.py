@@ -13,5 +13,6 @@ def firmware(scheme: Scheme, board: Board) -> Firmware:
         core.private_key_bytes(scheme.name),
         {"VARIANT": core.VARIANTS[scheme.name]},
         max_tokens=11,  # what fits in 112 KiB. One signature in 17 needs more.
+        keep=("pqo_barrett_multiply_armv7m",),
         stack_bytes=3 * 1024,
     )
