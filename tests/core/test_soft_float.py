@@ -12,7 +12,7 @@ from pqoffline._core._native import lib
 from tests.core.probes import pointer
 
 SMALLEST_NORMAL = 2.0**-1022
-COUNT = 400_000
+COUNT = 520_000  # each operation gets over a million inputs in its domain
 
 
 def soft(op, a, b=None):
