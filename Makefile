@@ -20,7 +20,7 @@ C_SOURCES = $(shell find csrc firmware tests tools -name '*.[ch]')
 test: .venv/extra-test install
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
-reproduce: .venv/extra-device install
+reproduce: .venv/extra-studies install
 	$(BIN)/pqoffline reproduce --out results $(ARGS)
 
 speed: .venv/extra-peers install

@@ -23,6 +23,7 @@ _COMMANDS = {
     "board": "pqoffline.cli.board:board",
     "tls": "pqoffline.cli.tls:tls",
     "kat": "pqoffline.cli.kat:kat",
+    "prove": "pqoffline.cli.prove:prove",
     "schemes": "pqoffline.cli.schemes:schemes",
     "doctor": "pqoffline.cli.doctor:doctor",
 }

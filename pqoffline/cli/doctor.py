@@ -15,6 +15,7 @@ _EXTRAS = {
     "cluster": ("dask", "distributed"),
     "device": ("ziglang", "unicorn", "capstone", "pyserial", "pyelftools", "pyocd", "platformdirs"),
     "hsm": ("python-pkcs11",),
+    "prove": ("bitwuzla", "pypcode", "z3-solver"),
     "notebooks": ("ipykernel", "ipywidgets", "jupyterlab", "nbclient"),
     "peers": ("pqcrypto", "py-fn-dsa"),
     "testing": ("hypothesis",),

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from elftools.common.exceptions import ELFError
+from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
@@ -22,7 +23,10 @@ class Program:
     def __init__(self, elf: str | os.PathLike[str]) -> None:
         self.path = Path(elf)
         self.segments: list[Segment] = []
+        self.read_only: dict[int, bytes] = {}  # sections of code and constants, by address
         self.symbols: dict[str, int] = {}
+        self.ambiguous: set[str] = set()  # names of several local symbols, and of no global one
+        self.arm_functions: set[str] = set()  # those not in Thumb
         self._labels: list[tuple[int, str]] = []
         try:
             with self.path.open("rb") as stream:
@@ -42,6 +46,11 @@ class Program:
             for segment in elf.iter_segments("PT_LOAD")
             if segment["p_filesz"]
         ]
+        self.read_only = {
+            section["sh_addr"]: section.data()
+            for section in elf.iter_sections("SHT_PROGBITS")
+            if section["sh_flags"] & (SH_FLAGS.SHF_ALLOC | SH_FLAGS.SHF_WRITE) == SH_FLAGS.SHF_ALLOC
+        }
         table = elf.get_section_by_name(".symtab")
         if not isinstance(table, SymbolTableSection):
             return
@@ -54,10 +63,16 @@ class Program:
             if symbol["st_shndx"] == "SHN_UNDEF":
                 continue
             if kind == "STT_FUNC":
+                if not address & 1:
+                    self.arm_functions.add(symbol.name)
                 address &= ~1
                 labels[address] = symbol.name
             elif symbol["st_info"]["bind"] == "STB_GLOBAL":
                 labels.setdefault(address, symbol.name)
+            if symbol["st_info"]["bind"] != "STB_LOCAL":
+                self.ambiguous.discard(symbol.name)
+            elif self.symbols.get(symbol.name, address) != address:
+                self.ambiguous.add(symbol.name)
             self.symbols[symbol.name] = address
         self._labels = sorted(labels.items())
 
