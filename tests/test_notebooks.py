@@ -5,7 +5,14 @@ import pytest
 from nbclient import NotebookClient
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
-FIGURES = {"tour": 1, "lazy-falcon": 12, "precomputation": 6, "batch": 7, "streaming": 3}
+FIGURES = {
+    "tour": 1,
+    "lazy-falcon": 12,
+    "precomputation": 6,
+    "batch": 7,
+    "streaming": 3,
+    "arithmetic": 5,
+}
 
 
 def test_every_notebook_is_run_here():

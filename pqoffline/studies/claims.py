@@ -67,7 +67,11 @@ class Claim:
     def ours_text(self) -> str:
         if self.ours is None:
             return "none"
-        number = f"{self.ours:,.0f}" if self.ours >= 100 else significant(self.ours)
+        number = (
+            f"{self.ours:,.0f}"
+            if abs(self.ours) >= 100 or self.ours % 1 == 0
+            else significant(self.ours)
+        )
         return self._with_unit(number)
 
     def _with_unit(self, number: str) -> str:
@@ -82,6 +86,9 @@ def decide(test: str, published: float, ours: float, tolerance: float) -> tuple[
     if test in ("above", "below"):
         holds = ours > published if test == "above" else ours < published
         return ("reproduced", "") if holds else ("differs", f"Ours is not {test} {published:,}.")
+    if test == "equals":
+        holds = abs(ours - published) <= tolerance * abs(published)
+        return ("reproduced", "") if holds else ("differs", f"Ours is not {published:,}.")
     if test == "costs about":
         if ours > published * (1 + tolerance):
             return "differs", f"Ours is {ours / published - 1:.0%} higher."

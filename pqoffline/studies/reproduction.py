@@ -9,14 +9,20 @@ from typing import overload
 from pqoffline.errors import InvalidOption
 from pqoffline.measure.benchmark import suggest
 from pqoffline.measure.records import read_records
-from pqoffline.studies import batch, lazy_falcon, precomputation, streaming
+from pqoffline.studies import arithmetic, batch, lazy_falcon, precomputation, streaming
 from pqoffline.studies.data import reference_path
 from pqoffline.studies.results import Results
 from pqoffline.studies.study import MissingTool, Reproduction, Reproductions, Study
 
 STUDIES = {
     study.name: study
-    for study in [lazy_falcon.STUDY, precomputation.STUDY, batch.STUDY, streaming.STUDY]
+    for study in [
+        lazy_falcon.STUDY,
+        precomputation.STUDY,
+        batch.STUDY,
+        streaming.STUDY,
+        arithmetic.STUDY,
+    ]
 }
 
 

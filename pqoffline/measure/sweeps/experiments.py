@@ -16,6 +16,11 @@ ENTRY_POINTS = "pqoffline.experiments"
 
 # Dotted names, because this layer may not import the studies.
 _EXPERIMENTS = {
+    "arithmetic.barrett": "pqoffline.studies.arithmetic.measurements:barrett",
+    "arithmetic.kernels": "pqoffline.studies.arithmetic.measurements:kernels",
+    "arithmetic.proofs": "pqoffline.studies.arithmetic.measurements:proofs",
+    "arithmetic.ranges": "pqoffline.studies.arithmetic.measurements:ranges",
+    "arithmetic.witnesses": "pqoffline.studies.arithmetic.measurements:witnesses",
     "batch.control": "pqoffline.studies.batch.tls_measurements:control",
     "batch.handshakes": "pqoffline.studies.batch.tls_measurements:handshakes",
     "batch.signing": "pqoffline.studies.batch.measurements:signing",

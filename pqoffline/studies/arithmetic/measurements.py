@@ -1,0 +1,164 @@
+"""The study's experiments. Their records have the scheme `arithmetic`."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, JsonValue
+
+from pqoffline._core.doubles import soft_multiply
+from pqoffline.analysis import proofs as prover
+from pqoffline.analysis import zeroization
+from pqoffline.analysis.kernels import MODULI, Kernels
+from pqoffline.analysis.ranges import Rule, fft_layers
+from pqoffline.errors import MissingTool
+from pqoffline.measure.provenance import host_provenance
+from pqoffline.measure.records import Basis, Record, Setting
+from pqoffline.measure.sweeps import Parameters
+from pqoffline.measure.sweeps.builds import device_tools
+from pqoffline.studies.data import run_sweep
+from pqoffline.studies.devices import choose_devices
+
+NAME = "arithmetic"
+# The histogram of Barrett's results, in units of q. It is wider than the published bound.
+EDGES = np.linspace(-4, 4, 257)
+_PAIRS_AT_ONCE = 500_000
+
+
+class OnCore(Parameters):
+    target: Literal["m3", "m4"]
+
+    def tools(self) -> dict[str, Setting]:
+        return device_tools(self.target, "zig")
+
+
+class Pairs(Parameters):
+    pairs: Annotated[int, Field(ge=1, le=10**9)]
+
+
+class Cases(Parameters):
+    whole_machine: ClassVar[bool] = True
+    cases: Literal["all", "quick"]
+
+
+def measure(
+    target: str, port: str | None, quick: bool, overrides: Mapping[str, object]
+) -> list[Record]:
+    """The kernels run on the emulated M3 whatever the target, since every claim is the M3's."""
+    choose_devices(target, port)
+    missing = choose_devices("host", None)
+    try:
+        prover.require_extra()
+    except MissingTool:
+        missing["proofs"] = []
+    return run_sweep(NAME, quick, {**overrides, **missing})
+
+
+def _record(
+    operation: str,
+    metric: str,
+    samples: Sequence[float],
+    target: str = "host",
+    basis: Basis = "measured",
+    facts: Mapping[str, JsonValue] | None = None,
+    **parameters: Setting,
+) -> Record:
+    return Record.of(
+        samples,
+        scheme=NAME,
+        options={},
+        parameters=parameters,
+        implementation="pqoffline",
+        target=target,
+        operation=operation,
+        metric=metric,
+        basis=basis,
+        provenance=host_provenance() | dict(facts or {}),
+    )
+
+
+def kernels(parameters: OnCore) -> Iterator[Record]:
+    """Each kernel's cycles, which depend on no data, and the firmware's products of witnesses."""
+    from pqoffline.device.emulator import Machine
+    from pqoffline.device.images import build_image
+
+    core, x = Kernels(parameters.target), np.arange(256)
+    calls: dict[str, Callable[[], object]] = {
+        "bounded_product": lambda: core.long_product(3, 5, bounded=True),
+        "long_product": lambda: core.long_product(3, 5),
+        "montgomery": lambda: core.montgomery(3, 5),
+        "barrett": lambda: core.barrett(3, 5),
+        "ntt_montgomery": lambda: core.ntt(x, "montgomery"),
+        "ntt_barrett": lambda: core.ntt(x, "barrett"),
+        "inverse_ntt_montgomery": lambda: core.inverse_ntt(x, "montgomery"),
+        "inverse_ntt_barrett": lambda: core.inverse_ntt(x, "barrett"),
+        "nussbaumer": lambda: core.nussbaumer(x, x, 24),
+    }
+    tools: dict[str, JsonValue] = dict(parameters.tools())
+    for name, call in calls.items():
+        call()
+        assert core.cycles is not None
+        yield _record(name, "cycles", [core.cycles], core.target, "modelled", tools)
+
+    machine, wrong = Machine(build_image(core.target, "falcon-512").elf, core.target), 0
+    for _, a, b, _ in zeroization.witnesses():
+        result = machine.call("pqo_soft_multiply", a % 2**32, a >> 32, b % 2**32, b >> 32)
+        wrong += result.r1 << 32 | result.r0 != zeroization.hardware(a, b)
+    yield _record("witnesses", "wrong_products", [wrong], core.target, "modelled", tools)
+
+
+def barrett(parameters: Pairs) -> Iterator[Record]:
+    """Results for uniform words and centred constants, from the portable twin."""
+    rng = np.random.default_rng(0)
+    for q in MODULI:
+        counts, extremes = np.zeros(len(EDGES) - 1, int), []
+        for done in range(0, parameters.pairs, _PAIRS_AT_ONCE):
+            size = min(_PAIRS_AT_ONCE, parameters.pairs - done)
+            a, b = rng.integers(-(2**31), 2**31, size), rng.integers(-(q // 2), q // 2 + 1, size)
+            results = Kernels().barrett(a, b, q) / q
+            counts += np.histogram(results, EDGES)[0]
+            extremes += [float(results.min()), float(results.max())]
+        yield _record("barrett_error", "histogram", counts.tolist(), q=q)
+        yield _record("barrett_error", "extremes", [min(extremes), max(extremes)], q=q)
+
+
+def witnesses(parameters: Parameters) -> Iterator[Record]:
+    found = zeroization.witnesses()
+    a, b = [each.a for each in found], [each.b for each in found]
+    wrong = sum(map(int.__ne__, soft_multiply(a, b), map(zeroization.hardware, a, b)))
+    yield _record("witnesses", "entries", [each.entry for each in found])
+    yield _record("witnesses", "shortfalls", [each.shortfall for each in found])
+    yield _record("witnesses", "wrong_products", [wrong])
+
+
+def ranges(parameters: Parameters) -> Iterator[Record]:
+    """A sample for each layer. The paper's rule is for the forward transform only."""
+    ways: list[tuple[Rule, str]] = [
+        ("sound", "forward"),
+        ("sound", "inverse"),
+        ("paper", "forward"),
+    ]
+    for degree in (512, 1024):
+        for rule, direction in ways:
+            layers = [each for each in fft_layers(degree, rule) if each.direction == direction]
+            bounds = {
+                "log2_least": [math.log2(each.least) for each in layers],
+                "most": [each.most for each in layers],
+            }
+            for metric, samples in bounds.items():
+                yield _record(f"{direction}_fft", metric, samples, degree=degree, rule=rule)
+
+
+def proofs(parameters: Cases) -> Iterator[Record]:
+    prover.require_extra()
+    from pqoffline.analysis.proofs import runner, shipped
+
+    for outcome in runner.prove(shipped.theorems(), quick=parameters.cases == "quick"):
+        theorem = outcome.theorem
+        facts: dict[str, JsonValue] = {
+            "status": outcome.status,
+            "statement": theorem.statement,
+            "failure": outcome.failure,
+        }
+        yield _record("prove", "cpu_seconds", [outcome.seconds], facts=facts, theorem=theorem.name)
