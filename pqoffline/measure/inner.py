@@ -28,6 +28,6 @@ def inner_samplers(scheme: Scheme) -> dict[str, Sampler]:
 
 
 def _sampler(scheme: FalconFamily, name: str) -> Sampler:
-    options = {key: value for key, value in scheme.options.items() if key != "budget"}
+    options = {key: x for key, x in scheme.options.items() if key in ("arithmetic", "sigma")}
     logn = scheme.degree.bit_length() - 1
     return lambda count: _core.time_inner(name, logn=logn, runs=count, **options)
