@@ -1,7 +1,6 @@
 """The portable sources, built for other CPUs, give the bytes that this build gives."""
 
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -9,30 +8,12 @@ import pytest
 
 from pqoffline._core._native import lib
 from tests.core.probes import Keys
-
-HERE = Path(__file__).parent
-CSRC = HERE.parents[1] / "csrc"
-FLAGS = [
-    "-std=c11",
-    "-O2",
-    "-ffp-contract=off",
-    "-fno-math-errno",
-    f"-I{CSRC}",
-    f"-I{CSRC}/include",
-]
-FLAGS += ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
-
-
-def tool(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+from tests.native import build_core, tool
 
 
 def build(folder, compiler, *flags):
-    sources = [c for c in CSRC.glob("*/*.c") if c.parent.name not in ("ffi", "tls")]
-    program = folder / "standalone"
-    command = [tool(compiler), *FLAGS, *flags, HERE / "standalone.c", *sources, "-o", program]
-    subprocess.run(command, check=True, cwd=folder)
-    return program
+    core = build_core(folder, compiler, "-O2", *flags, avx2=False)
+    return core.link("standalone", Path(__file__).with_name("standalone.c"))
 
 
 def expected_lines(logn):

@@ -1,0 +1,53 @@
+"""Builds the C core without Python, for tests that need other compilers, flags or CPUs."""
+
+import platform
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+CSRC = Path(__file__).parents[1] / "csrc"
+# As in csrc/CMakeLists.txt, which also chooses the level of optimisation.
+FLAGS = ["-std=c11", "-ffp-contract=off", "-fno-math-errno", f"-I{CSRC}", f"-I{CSRC}/include"]
+FLAGS += ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
+AVX2_FLAGS = ["-mavx2", "-mbmi", "-mbmi2", "-mlzcnt", "-mpopcnt"]
+IS_X86 = platform.machine() == "x86_64"
+
+
+def tool(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+@dataclass(frozen=True)
+class Core:
+    """The compiled core, as a library from which a program takes what it needs."""
+
+    compile: list
+    library: Path
+
+    def link(self, name, *sources_and_flags):
+        program = self.library.with_name(name)
+        command = [*self.compile, *sources_and_flags, self.library, "-lm", "-o", program]
+        subprocess.run(command, check=True)
+        return program
+
+
+def build_core(folder, compiler, *flags, avx2=IS_X86):
+    """Everything but `ffi/` and `tls/`, with the portable back end and, if asked, the AVX2 one."""
+    compile = [tool(compiler), *FLAGS, *flags, *(["-DPQO_HAVE_AVX2"] if avx2 else [])]
+    sources = [c for c in CSRC.glob("*/*.c") if c.parent.name not in ("ffi", "tls")]
+    sources += CSRC.glob("arch/avx2/*.c") if avx2 else []
+
+    def make_object(source):
+        output = folder / f"{source.parent.name}_{source.stem}.o"
+        extra = AVX2_FLAGS if source.parent.name == "avx2" else []
+        subprocess.run([*compile, *extra, "-c", source, "-o", output], check=True)
+        return output
+
+    with ThreadPoolExecutor(2) as pool:
+        objects = list(pool.map(make_object, sources))
+    subprocess.run([tool("ar"), "rcs", folder / "core.a", *objects], check=True)
+    return Core(compile, folder / "core.a")
