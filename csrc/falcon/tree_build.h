@@ -50,6 +50,6 @@ void TREE_BUILD(pqo_real *tree, const pqo_falcon_private_key *key, const pqo_fft
         real_store(first + j, norm);
         real_store(second + j, real_multiply(q_squared, inverse)); /* the determinant is q */
     }
-    build_subtree(first, logn, real_load(inverse_sigma + logn - 9));
-    build_subtree(second, logn, real_load(inverse_sigma + logn - 9));
+    build_subtree(first, logn, real_load(inverse_sigma + (logn - 9)));
+    build_subtree(second, logn, real_load(inverse_sigma + (logn - 9)));
 }

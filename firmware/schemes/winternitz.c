@@ -98,8 +98,11 @@ static int verify(const uint8_t *encoded_key, const job *work, size_t offset) {
 
 int run_load_public(job *work) {
     has_public_key = work->input_bytes == PUBLIC_KEY_BYTES;
+    if (!has_public_key) {
+        return PQO_BAD_LENGTH;
+    }
     memcpy(public_key, work->input, PUBLIC_KEY_BYTES);
-    return has_public_key ? PQO_OK : PQO_BAD_LENGTH;
+    return PQO_OK;
 }
 
 int run_verify(job *work) {

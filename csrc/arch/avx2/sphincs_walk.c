@@ -19,7 +19,7 @@ PQO_SHA_INLINE void walk(pqo_sphincs_block *blocks, unsigned lanes, const uint32
             w[lane][0] = sha_swap_bytes(sha_load(blocks[lane].address));
             w[lane][1] = sha_swap_bytes(_mm_or_si128(address[lane], start));
             w[lane][2] = sha_swap_bytes(_mm_alignr_epi8(after[lane], value[lane], 10));
-            w[lane][3] = sha_swap_bytes(sha_load(blocks[lane].value + 48 - ADDRESS_BYTES));
+            w[lane][3] = sha_swap_bytes(sha_load(blocks[lane].value + (48 - ADDRESS_BYTES)));
             address[lane] = _mm_add_epi8(address[lane], one_step);
         }
         sha_compress(states, w, lanes);

@@ -1,0 +1,197 @@
+"""What each harness starts from: valid specimens, and the first inputs, which name them."""
+
+import random
+import struct
+from dataclasses import astuple, dataclass, field
+from functools import cache
+from itertools import product
+from unittest import mock
+
+import pqoffline as pq
+from pqoffline import testing
+from pqoffline._core import batch as batch_core
+from pqoffline.device.driver import OPERATIONS, SEED_BYTES
+from pqoffline.device.frames import Frame, Kind
+from pqoffline.schemes.online_offline import OnlineOffline
+
+MESSAGE = b"a message for the fuzzer"
+VARIANTS = ["glp-1:compressed=false", "glp-2:compressed=false", "winternitz:w=1", "winternitz:w=8"]
+LMS = "lms:w=2,height=5"
+# Every scheme whose verifier is our own C. A new one must be added to schemes.c.
+SCHEMES = [
+    LMS if name == "lms" else name
+    for name in pq.scheme_names()
+    if not name.startswith("batch-") and pq.scheme(name).implementation == "pqoffline"
+] + VARIANTS
+FLIP, OVERWRITE, FILL, INSERT, REMOVE, CUT = range(6)
+FROM_THE_END = 0x80
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """As in specimens.h."""
+
+    scheme: bytes = b""
+    short_term: bytes = b""
+    public_key: bytes = b""
+    signature: bytes = b""
+    message: bytes = b""
+    context: bytes = b""
+    hints: bytes = b""
+    private_key: bytes = b""
+
+    def encode(self):
+        return b"".join(struct.pack("<I", len(part)) + part for part in astuple(self))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    inputs: list
+    specimens: list = field(default_factory=list)
+
+
+def _seeded():
+    return mock.patch("os.urandom", random.Random(1).randbytes)
+
+
+@cache
+def _signed(name, scheme=None):
+    scheme = scheme or pq.scheme(name)
+    context = b"context"[: scheme.max_context_bytes]
+    with _seeded():
+        key = scheme.generate()
+        is_layered = isinstance(scheme, OnlineOffline)
+        is_large = name in ("rainbow-1", "gemss-128")
+        private_key = b"" if is_large else testing.private_key_bytes(key)
+        signature = key.sign(MESSAGE, context=context)
+    public_key = key.public_key().to_bytes()
+    hints = b""
+    if "passes" in scheme.options:
+        hints = (
+            pq.scheme(name, passes=1).load_public_key(public_key).stream_hints(signature, MESSAGE)
+        )
+    short_term = scheme.short_term.identity.encode() if is_layered else b""
+    parts = public_key, signature, MESSAGE, context, hints, private_key
+    return Specimen(name.encode(), short_term, *parts)
+
+
+def _edit(kind, offset, value):
+    return bytes([kind]) + offset.to_bytes(3, "little") + bytes([value])
+
+
+# One of each at the ends of a field, where lengths and headers are checked.
+EDITS = [_edit(FLIP, 0, 1), _edit(FLIP | FROM_THE_END, 1, 1), _edit(CUT | FROM_THE_END, 1, 0)]
+
+
+def keys():
+    names = ["falcon-512", "falcon-1024", "ml-dsa-44", "dilithium2", "glp-1", "glp-2"]
+    edits = [b"", *(b"\0" + edit for edit in EDITS)]
+    starts = product(range(len(names)), range(2), edits)
+    inputs = [bytes([index, is_private]) + edit for index, is_private, edit in starts]
+    return Corpus(inputs, [_signed(name) for name in names])
+
+
+def signatures():
+    edits = [b"", *(b"\1" + edit for edit in EDITS[1:])]
+    inputs = [bytes([index]) + edit for index, edit in product(range(len(SCHEMES)), edits)]
+    return Corpus(inputs, [_signed(name) for name in SCHEMES])
+
+
+def batch():
+    formats = [batch_core.Format("tweakable", size) for size in (16, 24, 32)]
+    formats.append(batch_core.Format("ietf", 32, 0xFE61))
+    specimens = []
+    for form, count in product(formats, (1, 5, 300)):
+        tree = batch_core.Tree(
+            form, count, random.Random(1).randbytes(form.randomness_bytes(count))
+        )
+        tree.hash_messages(0, [MESSAGE] * count)
+        statement, signature = tree.statement(), tree.signatures(b"base")[-1]
+        fields = struct.pack("=3I", batch_core.KINDS[form.kind], form.node_bytes, form.code_point)
+        specimens.append(
+            Specimen(signature=signature, message=MESSAGE, context=statement, hints=fields)
+        )
+    edits = [b"", *(b"\0" + edit for edit in EDITS)]
+    starts = product(range(len(specimens)), edits)
+    return Corpus([bytes([index, index]) + edit for index, edit in starts], specimens)
+
+
+def stream():
+    names = [name for name in SCHEMES if pq.scheme(name).has_stream_verifier]
+    inputs = []
+    for index, (form, chunk_bytes) in product(range(len(names)), [(0, 4096), (3, 128)]):
+        inputs.append(struct.pack("<BBHBHH", index, form, chunk_bytes, 0, 0, 0))
+        inputs.append(struct.pack("<BBHBHH", index, form, chunk_bytes, 1 + index % 4, 1, 0))
+    return Corpus(inputs, [_signed(name) for name in names])
+
+
+def der():
+    def element(tag, content):
+        size = len(content)
+        digits = size.to_bytes(1 + (size > 0xFF), "big")
+        return bytes([tag, *[0x80 + len(digits)] * (size > 0x7F)]) + digits + content
+
+    algorithm = element(0x30, element(6, b"\x88\x37\1\0"))
+    inputs = []
+    for size in (32, 128, 897):
+        inputs.append(element(0x30, algorithm + element(3, bytes(1 + size))))
+        inputs.append(element(0x30, element(2, b"\0") + algorithm + element(4, bytes(size))))
+    return Corpus(inputs)
+
+
+def frames():
+    return Corpus(
+        [
+            struct.pack("<H", room) + Frame(Kind.RUN, 1, 2, payload).encode()
+            for payload in (b"", b"\xc0\xdb\xdc\xdd", bytes(range(256)))
+            for room in (len(payload), 1000)
+        ]
+    )
+
+
+def _payload(operation, data=b""):
+    arguments = struct.pack("<3I", OPERATIONS.index(operation), 1, 0)
+    return Specimen(message=arguments + bytes(SEED_BYTES) + data)
+
+
+def _session(*payloads, kind=Kind.RUN):
+    return b"".join(bytes([index, kind, 0]) for index in payloads)
+
+
+def session(firmware):
+    """The first payload sets the public key. Each input loads a key and runs one operation."""
+    scheme = firmware.scheme
+    if firmware.is_streaming:
+        return _streaming_session(scheme)
+    valid = _signed(scheme.name, scheme)
+    signed = struct.pack("<H", len(valid.signature)) + valid.signature + MESSAGE
+    data = {
+        "load_public": valid.public_key,
+        "load_private": valid.private_key,
+        "verify": signed,
+        "verify_inner": signed,
+        "verify_unprepared": valid.public_key + signed,
+        "sign_unprepared": valid.private_key + MESSAGE,
+    }
+    data |= {name: MESSAGE for name in OPERATIONS if name not in data}
+    inputs = [_session(*[1] * (name.startswith(("o", "sign"))), i) for i, name in enumerate(data)]
+    inputs += [_session(2, kind=kind) for kind in (Kind.SPIN, Kind.PULSE)]
+    inputs.append(_session(list(data).index("keygen"), kind=Kind.ALONE))
+    # Each payload that is parsed, cut short after its seed and by a byte.
+    for index, edit in product(range(6), [_edit(CUT, 12 + SEED_BYTES, 0), EDITS[-1]]):
+        inputs.append(bytes([index, Kind.RUN, 4]) + edit)
+    return Corpus(inputs, [_payload(*item) for item in data.items()])
+
+
+def _streaming_session(scheme):
+    valid = _signed(scheme.name)
+    anchor = scheme.load_public_key(valid.public_key).anchor()
+    lengths = len(valid.signature), len(MESSAGE)
+    verifier = scheme.stream_verifier(anchor, *lengths)
+    chunk_bytes = scheme._required_streaming().chunk_bytes
+    payloads = [_payload("stream_start", struct.pack("<QQI", *lengths, chunk_bytes) + anchor)]
+    for source, offset, length in verifier:
+        chunk = getattr(valid, source)[offset : offset + length]
+        verifier.feed(chunk)
+        payloads.append(_payload("stream_feed", chunk))
+    return Corpus([_session(*range(first, len(payloads))) for first in range(3)], payloads)

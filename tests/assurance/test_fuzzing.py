@@ -1,0 +1,128 @@
+"""libFuzzer on every parser in our C, under AddressSanitizer and UndefinedBehaviorSanitizer.
+
+Each harness makes a fixed number of runs from a fixed seed. With PQOFFLINE_FUZZ_SECONDS set, it
+runs that long from a new seed instead, and the firmware's images share the time. `-s` shows the
+counts. After a failure, the program that the report names takes the saved input as its argument.
+"""
+
+import os
+import re
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from pqoffline.device.boards import load_board
+from pqoffline.device.families import firmware_for
+from pqoffline.device.images import _scheme_defines
+from pqoffline.schemes.online_offline import OnlineOffline
+from tests.assurance.fuzz import corpus
+from tests.native import CSRC, build_core
+
+HERE = Path(__file__).parent / "fuzz"
+FIRMWARE = CSRC.parent / "firmware"
+SECONDS = int(os.environ.get("PQOFFLINE_FUZZ_SECONDS", "0"))
+SANITIZERS = ["-fsanitize=fuzzer-no-link,address,undefined", "-fno-sanitize-recover=all"]
+# Each harness's runs, its longest input, and the sources that it needs beside the core.
+HARNESSES = {
+    "keys": (1000, 256, [HERE / "schemes.c"]),
+    "signatures": (300, 256, [HERE / "schemes.c"]),
+    "batch": (10_000, 256, []),
+    "stream": (100, 256, [HERE / "schemes.c"]),
+    "der": (100_000, 4096, [CSRC / "tls" / "der.c"]),
+    "frames": (3000, 1024, [FIRMWARE / "frames.c"]),
+}
+# Between them, every file in firmware/schemes. The core is built once, for degree 1024.
+IMAGES = [
+    "batch-falcon-1024",
+    "falcon-1024",
+    "lazy-falcon-1024",
+    "oo-falcon-1024",
+    "oo-winternitz",
+    "ml-dsa-44",
+    "glp-1",
+    corpus.LMS,
+    "stream",
+]
+SESSION_RUNS = 60
+
+
+@pytest.fixture(scope="module")
+def core(tmp_path_factory):
+    flags = ["-O1", "-gline-tables-only", f"-fsanitize-coverage-ignorelist={HERE / 'unguided.txt'}"]
+    return build_core(tmp_path_factory.mktemp("fuzz"), "clang", *flags, *SANITIZERS)
+
+
+def fuzz(core, folder, start, sources, runs, longest, seconds=SECONDS):
+    """Build a harness and run it. The result has libFuzzer's report in `stderr`."""
+    (folder / "specimens").write_bytes(b"".join(each.encode() for each in start.specimens))
+    (folder / "corpus").mkdir()
+    for number, data in enumerate(start.inputs):
+        (folder / "corpus" / f"{number:03}").write_bytes(data)
+    flags = ["-O0", "-fsanitize=fuzzer", f'-DSPECIMENS="{folder / "specimens"}"']
+    program = core.link(
+        folder.name, *flags, f"-I{FIRMWARE}", f"-iquote{FIRMWARE}/runtime", *sources
+    )
+    length = [f"-runs={runs}", "-seed=1", "-reload=0"]
+    if seconds:
+        length = [f"-max_total_time={seconds}", "-entropic_scale_per_exec_time=1"]
+    command = [program, "corpus", *length, f"-max_len={longest}", "-timeout=120"]
+    command += ["-len_control=0", f"-artifact_prefix={folder}/"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+
+
+def assert_nothing_found(result):
+    assert result.returncode == 0, f"{result.args[0]}\n{result.stderr[-6000:]}"
+    print(re.search(r"#\d+\s+DONE.*", result.stderr)[0])
+
+
+@pytest.mark.parametrize("name", HARNESSES)
+def test_parser(core, tmp_path, name):
+    runs, longest, sources = HARNESSES[name]
+    start = getattr(corpus, name)()
+    assert_nothing_found(fuzz(core, tmp_path, start, [HERE / f"{name}.c", *sources], runs, longest))
+
+
+def firmware_of(name):
+    board = load_board("m7")
+    if name == "stream":
+        return firmware_for(board, "falcon-512", streaming=True)
+    firmware = firmware_for(board, name)
+    if name == "oo-winternitz":
+        larger = firmware_for(board, "falcon-padded-1024")
+        scheme = OnlineOffline(name, larger.scheme, firmware.scheme.short_term)
+        return replace(firmware, scheme=scheme, private_key_bytes=larger.private_key_bytes)
+    return firmware
+
+
+def test_the_images_have_every_file_of_the_firmwares_schemes():
+    files = {file for name in IMAGES for file in firmware_of(name).files}
+    assert files == {path.name for path in (FIRMWARE / "schemes").glob("*.c")}
+
+
+@pytest.mark.parametrize("name", IMAGES)
+def test_firmware_commands(core, tmp_path, name):
+    firmware = firmware_of(name)
+    parts = [part for part in (firmware.base, firmware) if part]
+    defines = {key: value for part in parts for key, value in _scheme_defines(part).items()}
+    sources = [HERE / "session.c", FIRMWARE / "commands.c", FIRMWARE / "frames.c"]
+    sources += [FIRMWARE / "schemes" / file for part in parts for file in part.files]
+    sources += [f"-D{key}={value}" for key, value in defines.items()]
+    sources.append("-Wno-shorten-64-to-32")  # on a device, size_t has 32 bits
+    seconds = -(-SECONDS // len(IMAGES))
+    start = corpus.session(firmware)
+    assert_nothing_found(fuzz(core, tmp_path, start, sources, SESSION_RUNS, 128, seconds))
+
+
+def test_a_planted_overread_is_found(core, tmp_path):
+    """The fault reads one byte too far, and no input of the corpus reaches it."""
+    source = (CSRC / "tls" / "der.c").read_text()
+    faulty = source.replace("rest->bytes < 2 ||", "rest->bytes < 1 ||")
+    (tmp_path / "faulty.c").write_text(faulty)
+    sources = [HERE / "der.c", tmp_path / "faulty.c", f"-I{CSRC / 'tls'}"]
+    result = fuzz(core, tmp_path, corpus.der(), sources, *HARNESSES["der"][:2], seconds=0)
+    assert result.returncode != 0
+    before, _, report = result.stderr.partition("AddressSanitizer: heap-buffer-overflow")
+    assert "INITED" in before
+    assert "READ of size 1" in report
