@@ -1,5 +1,7 @@
 #include "falcon/compress.h"
 
+#include "common/bytes.h"
+
 static inline uint32_t magnitude_of(int32_t x) {
     return (uint32_t)((x ^ (x >> 31)) - (x >> 31));
 }
@@ -14,16 +16,24 @@ uint32_t pqo_falcon_measure_portable(const int16_t *s2, unsigned logn) {
 }
 
 void pqo_falcon_compress_portable(uint8_t *out, const int16_t *s2, unsigned logn) {
-    uint32_t pending = 0, count = 0; /* fewer than 8 bits wait, and a coefficient adds up to 24 */
+    uint32_t word = 0; /* filled from the top */
+    int32_t room = 32;
+#pragma GCC unroll 4
     for (size_t i = 0; i < (size_t)1 << logn; i++) {
-        uint32_t magnitude = magnitude_of(s2[i]), tail = (magnitude >> 7) + 1;
-        pending = (pending << 8 | (uint32_t)(s2[i] < 0) << 7 | (magnitude & 127)) << tail | 1;
-        for (count += 8 + tail; count >= 8; count -= 8) {
-            *out++ = (uint8_t)(pending >> (count - 8));
+        const uint32_t magnitude = magnitude_of(s2[i]), zeros = magnitude >> 7;
+        const uint32_t head = ((uint32_t)s2[i] >> 31) << 7 | (magnitude & 127);
+        const uint32_t code = (head << zeros) * 2 + 1;
+        room -= 9 + (int32_t)zeros;
+        if (room < 0) {
+            pqo_store_big32(out, word | code >> -room);
+            out += 4;
+            word = 0;
+            room += 32;
         }
+        word |= code << room;
     }
-    if (count > 0) {
-        *out = (uint8_t)(pending << (8 - count));
+    for (; room < 32; room += 8, word <<= 8) {
+        *out++ = (uint8_t)(word >> 24);
     }
 }
 

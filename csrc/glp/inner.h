@@ -24,8 +24,8 @@ static inline parameters parameters_of(pqo_glp_format format) {
 
 /* The centred residue of any v of magnitude below 3 p / 2. */
 static inline int32_t centre(int32_t v, int32_t p) {
-    v += p & (int32_t)pqo_mask_negative32(v + p / 2);
-    return v - (p & (int32_t)pqo_mask_negative32(p / 2 - v));
+    v += p & (int32_t)pqo_mask_negative32(v + (p >> 1));
+    return v - (p & (int32_t)pqo_mask_negative32((p >> 1) - v));
 }
 
 /* floor((v + K) / D) for a centred v. D is 63 below a power of two, so a shift is at most 1 short.

@@ -105,7 +105,7 @@ static int32_t find_tags(int32_t *w, const int32_t *z2, const parameters *set) {
     int32_t escapes = 0;
     for (size_t j = 0; j < set->n; j++) {
         const int32_t u = centre(w[j] - z2[j], p), sum = low_part(u, bound, set->z_bits) + z2[j];
-        const uint32_t escape = pqo_mask_negative32(room_below(u, p / 2 - bound));
+        const uint32_t escape = pqo_mask_negative32(room_below(u, (p >> 1) - bound));
         w[j] = (int32_t)((TAG_PLUS & pqo_mask_negative32(bound - sum)) |
                          (TAG_MINUS & pqo_mask_negative32(bound + sum)) | (TAG_ESCAPE & escape));
         escapes -= (int32_t)escape;

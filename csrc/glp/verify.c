@@ -46,7 +46,7 @@ static int tags_suit(const uint8_t *tags, const int32_t *u, const int32_t *z2,
     const int32_t p = set->ring->q;
     for (size_t j = 0; j < set->n; j++) {
         const int32_t v = centre(u[j], p);
-        const int escapes = room_below(v, p / 2 - set->bound) < 0;
+        const int escapes = room_below(v, (p >> 1) - set->bound) < 0;
         if (escapes != (tag_at(tags, j) == TAG_ESCAPE) ||
             (!escapes && z2[j] != 0 && z2[j] * low_part(v, set->bound, set->z_bits) <= 0)) {
             return 0;

@@ -13,6 +13,7 @@ import typer
 
 import pqoffline as pq
 from pqoffline.schemes.keyfiles import database, public
+from pqoffline.schemes.threads import MAX_THREADS
 
 KeyFile = Annotated[Path, typer.Argument(help="A key file.", metavar="KEY")]
 MessageFile = Annotated[Path, typer.Argument(help="The message; - is stdin.", metavar="FILE")]
@@ -52,6 +53,9 @@ def precompute(
         bool,
         typer.Option("--afresh", help="First erase the stored offline work, damaged or not."),
     ] = False,
+    threads: Annotated[
+        int, typer.Option(help="How many cores to use.", min=1, max=MAX_THREADS, metavar="N")
+    ] = 1,
 ) -> None:
     """Do the offline work of COUNT more signatures, and keep it in the key file."""
     with pq.open_key(key) as opened:
@@ -66,9 +70,10 @@ def precompute(
         with typer.progressbar(
             length=count, file=sys.stderr, hidden=count <= _PROGRESS_STEP or not sys.stderr.isatty()
         ) as bar:
-            for done in range(0, count, _PROGRESS_STEP):
-                opened.precompute(min(_PROGRESS_STEP, count - done))
-                bar.update(_PROGRESS_STEP)
+            step = _PROGRESS_STEP * threads
+            for done in range(0, count, step):
+                opened.precompute(min(step, count - done), threads=threads)
+                bar.update(step)
         life = "" if remaining is None else f", of the {remaining} signatures that it has left"
         typer.echo(f"{key} has {opened.ready} ready{life}.", err=True)
 

@@ -74,14 +74,12 @@ def print_device_records(records: Sequence[Record]) -> None:
 
 
 def print_peers(records: Sequence[Record]) -> None:
+    from pqoffline.measure import threads
     from pqoffline.measure.peers import COMPARISONS, PEERS  # loads PyNaCl
 
     table = _table("operation", ">ours", "peer", ">theirs", ">ratio", ">quartiles", "goal")
     for row in COMPARISONS:
         ours, theirs, ratio = row.costs(records)
-        goal = ""
-        if row.goal is not None:
-            goal = f"{row.goal:.3f} {'met' if ratio.value <= row.goal else 'missed'}"
         table.add_row(
             f"{row.scheme} {'+'.join(row.operations)}",
             format_value(ours.value, "time_ns"),
@@ -89,10 +87,14 @@ def print_peers(records: Sequence[Record]) -> None:
             format_value(theirs.value, "time_ns"),
             f"{ratio.value:.3f}",
             f"{ratio.low:.3f}-{ratio.high:.3f}",
-            goal,
+            f"{row.goal:.3f} {'met' if ratio.value <= row.goal else 'missed'}",
         )
+    gain = threads.speed_up(records)
     _print(
         table,
+        f"Two threads precompute {threads.SCHEME} {gain.value:.2f} times as fast as one "
+        f"({gain.low:.2f}-{gain.high:.2f}): {threads.GOAL} "
+        f"{'met' if gain.value >= threads.GOAL else 'missed'}.",
         "All calls are from Python, and PyNaCl runs Ed25519. A ratio is our time over the",
         "peer's, as a median over interleaved rounds. Its goal is the most it should be.",
         _conditions(records),

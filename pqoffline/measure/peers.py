@@ -1,5 +1,6 @@
 """The speed comparison with other libraries, each called through its own Python interface."""
 
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,9 +18,11 @@ from pqoffline.measure.points import MESSAGE_BYTES, Point
 from pqoffline.measure.provenance import host_provenance
 from pqoffline.measure.ratios import Estimate, round_costs
 from pqoffline.measure.records import Record
+from pqoffline.measure.threads import measure_threads
 from pqoffline.schemes import registry
 
 RUNS = 1000
+_RUNS_PER_THREADED_RUN = 20
 FN_DSA_LOGN = 9
 LIBRARY_ML_DSA = "ml-dsa-44-cryptography"
 # Each peer's distribution and its usual spelling.
@@ -34,7 +37,7 @@ class Comparison:
     operations: tuple[str, ...]
     peer: str
     peer_operations: tuple[str, ...]
-    goal: float | None
+    goal: float
 
     def costs(self, records: Sequence[Record]) -> tuple[Estimate, Estimate, Estimate]:
         """Our nanoseconds, the peer's, and their ratio."""
@@ -45,12 +48,12 @@ class Comparison:
 
 
 COMPARISONS = (
-    Comparison("oo-falcon-512", ("online",), "ed25519", ("sign",), 0.40),
-    Comparison("lazy-falcon-512", ("online",), "ed25519", ("sign",), 0.40),
-    Comparison("oo-falcon-512", ("online", "verify"), "ed25519", ("sign", "verify"), None),
-    Comparison("falcon-512", ("verify",), "fn-dsa-512", ("verify",), 0.50),
-    Comparison("falcon-512", ("sign",), "fn-dsa-512", ("sign",), 0.46),
-    Comparison("falcon-512", ("keygen",), "fn-dsa-512", ("keygen",), 2.0),
+    Comparison("oo-falcon-512", ("online",), "ed25519", ("sign",), 0.28),
+    Comparison("lazy-falcon-512", ("online",), "ed25519", ("sign",), 0.28),
+    Comparison("oo-falcon-512", ("online", "verify"), "ed25519", ("sign", "verify"), 0.28),
+    Comparison("falcon-512", ("verify",), "fn-dsa-512", ("verify",), 0.35),
+    Comparison("falcon-512", ("sign",), "fn-dsa-512", ("sign",), 0.36),
+    Comparison("falcon-512", ("keygen",), "fn-dsa-512", ("keygen",), 0.80),
     Comparison("ml-dsa-44", ("online",), LIBRARY_ML_DSA, ("sign",), 0.25),
     Comparison("batch-falcon-512", ("sign_batch",), "falcon-512", ("sign",), 1 / 15),
 )
@@ -65,25 +68,29 @@ def measure_peers(runs: int = RUNS) -> list[Record]:
     points = [Point(registry.scheme(scheme), operation) for scheme, operation in ours]
     provenance = host_provenance(*PEERS.values())
     taken = interleave([*map(sampler_for, points), *theirs.values()], runs)
-    return [
-        point_record(point, series, provenance)
-        for point, series in zip(points, taken[: len(points)], strict=True)
-    ] + [
-        Record.of(
-            series.samples,
-            scheme=scheme,
-            options={},
-            parameters={} if operation == "keygen" else {"message_bytes": MESSAGE_BYTES},
-            implementation=f"{PEERS[scheme]} {version(PEERS[scheme])}, called directly",
-            target="host",
-            operation=operation,
-            metric="time_ns",
-            basis="measured",
-            provenance=provenance | timing_provenance(series),
-            error=series.error,
-        )
-        for (scheme, operation), series in zip(theirs, taken[len(points) :], strict=True)
-    ]
+    return (
+        [
+            point_record(point, series, provenance)
+            for point, series in zip(points, taken[: len(points)], strict=True)
+        ]
+        + [
+            Record.of(
+                series.samples,
+                scheme=scheme,
+                options={},
+                parameters={} if operation == "keygen" else {"message_bytes": MESSAGE_BYTES},
+                implementation=f"{PEERS[scheme]} {version(PEERS[scheme])}, called directly",
+                target="host",
+                operation=operation,
+                metric="time_ns",
+                basis="measured",
+                provenance=provenance | timing_provenance(series),
+                error=series.error,
+            )
+            for (scheme, operation), series in zip(theirs, taken[len(points) :], strict=True)
+        ]
+        + measure_threads(math.ceil(runs / _RUNS_PER_THREADED_RUN), provenance)
+    )
 
 
 def _messages(count: int) -> list[bytes]:

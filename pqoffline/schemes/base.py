@@ -23,6 +23,7 @@ from pqoffline.errors import (
 from pqoffline.schemes.derivation import SEED_BYTES, expand_seed
 from pqoffline.schemes.messages import BytesLike, Message, MessageSource, as_bytes, open_message
 from pqoffline.schemes.options import Kind, Option, resolve_options, whole_number, with_options
+from pqoffline.schemes.threads import MAX_THREADS
 
 if TYPE_CHECKING:
     from pqoffline._core.stream import Setup
@@ -328,13 +329,18 @@ class PrivateKey(ABC):
         """The signatures left in the key's life; None if it is unlimited."""
         return None
 
-    def precompute(self, count: int) -> None:
+    def precompute(self, count: int, *, threads: int = 1) -> None:
         """Offline: get ready for `count` more signatures, or as many as the key has left."""
         checked = whole_number(count)
         if checked is None:
             raise InvalidOption(f"the count must be a whole number, 0 or more, not {count!r}")
+        workers = whole_number(threads)
+        if not workers or workers > MAX_THREADS:
+            raise InvalidOption(
+                f"threads must be a number from 1 to {MAX_THREADS}, not {threads!r}"
+            )
         self._check_available()
-        self._precompute(checked)
+        self._precompute(checked, workers)
 
     def sign(self, message: MessageSource, context: BytesLike = _NO_CONTEXT) -> bytes:
         """Sign a bytes-like object or a binary file. Any missing offline work is done first."""
@@ -372,7 +378,7 @@ class PrivateKey(ABC):
         """Sign for a scheme that holds the only reference, and guards threads and forks itself."""
         return self._sign(message, _NO_CONTEXT)
 
-    def _precompute(self, count: int) -> None:  # noqa: B027
+    def _precompute(self, count: int, threads: int) -> None:  # noqa: B027
         """A scheme with no offline phase has nothing to do."""
 
     def _check_usable(self) -> None:

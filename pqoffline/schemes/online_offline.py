@@ -15,6 +15,7 @@ from pqoffline.schemes import forks
 from pqoffline.schemes.base import Holdings, PrivateKey, PublicKey, Scheme, Security, weakest
 from pqoffline.schemes.derivation import hash_fields
 from pqoffline.schemes.messages import CHUNK_BYTES, Message, prefixed
+from pqoffline.schemes.threads import map_in_threads, part_size
 
 _LABEL = b"pqoffline online/offline v1"
 
@@ -48,6 +49,11 @@ class OnlineOffline(Scheme):
             weakest(status, "research"),
             f"{long_term.name} certifies short-term {short_term.name} keys. {weaker.security.note}",
         )
+
+    def _shares(self, signatures: int) -> list[int]:
+        """How many of so many signatures each new short-term key makes."""
+        each = self.signatures_per_key
+        return [min(each, signatures - done) for done in range(0, signatures, each)]
 
     def _generate(self) -> PrivateKey:
         return OnlineOfflinePrivateKey(self, self.long_term._generate())
@@ -194,7 +200,7 @@ class OnlineOfflinePrivateKey(PrivateKey):
         count = self.scheme.signatures_per_key
         return _Certified(key, encoded + certificate, left=count, unclaimed=count)
 
-    def _precompute(self, count: int) -> None:
+    def _precompute(self, count: int, threads: int) -> None:
         self._check_usable()
         self._retired.clear()
         # The work itself is outside the signing lock, so that other threads can sign meanwhile.
@@ -204,10 +210,16 @@ class OnlineOfflinePrivateKey(PrivateKey):
             for end in ends:
                 count -= end.precompute(count)
             while count:
-                entry = self._certify(to_precompute=True)
-                count -= entry.precompute(count)
+                part = min(count, part_size(threads) * self.scheme.signatures_per_key)
+                entries = map_in_threads(self._make_ready, self.scheme._shares(part), threads)
+                count -= part
                 with self._lock:
-                    self._queue.append(entry)
+                    self._queue.extend(entries)
+
+    def _make_ready(self, signatures: int) -> _Certified:
+        entry = self._certify(to_precompute=True)
+        entry.precompute(signatures)
+        return entry
 
     def _sign(self, message: Message, context: bytes) -> bytes:
         if self._process is not forks.process:

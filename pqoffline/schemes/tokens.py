@@ -12,6 +12,7 @@ from typing import Generic, TypeVar
 from pqoffline.schemes import forks
 from pqoffline.schemes.base import Holdings, PrivateKey, Scheme
 from pqoffline.schemes.messages import Message
+from pqoffline.schemes.threads import map_in_threads, part_size
 
 Token = TypeVar("Token")
 
@@ -78,21 +79,25 @@ class TokenKey(PrivateKey, Generic[Token]):
         """The position that a new token is for."""
         return 0 if self._remaining is None else self._position() + len(self._tokens)
 
-    def _precompute(self, count: int) -> None:
+    def _precompute(self, count: int, threads: int) -> None:
         if not count:
             return
         self._check_usable()
         wanted = self.scheme._tokens_to_add(len(self._tokens), count)
         while wanted:
             with self._lock:
-                position = self._next_position()
-            if self._unavailable or position >= (self.scheme.budget or 1):
+                start = self._next_position()
+            part, budget = min(wanted, part_size(threads)), self.scheme.budget
+            positions = [0] * part if budget is None else range(start, min(start + part, budget))
+            if self._unavailable or not positions:
                 return
-            token = self._draw_token(position)  # outside the lock, so that other threads can sign
+            # Outside the lock, so that other threads can sign.
+            tokens = map_in_threads(self._draw_token, positions, threads)
             with self._lock:
-                if position == self._next_position() and not self._unavailable:
-                    self._tokens.append(token)
-                    wanted -= 1
+                for position, token in zip(positions, tokens, strict=True):
+                    if position == self._next_position() and not self._unavailable:
+                        self._tokens.append(token)
+                        wanted -= 1
 
     def _sign(self, message: Message, context: bytes) -> bytes:
         self._check_available()

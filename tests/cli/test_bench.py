@@ -58,13 +58,15 @@ def test_peers_prints_ratios_and_judges_goals(capsys):
         return Record.of([450 if record.implementation == "pqoffline" else 1000] * 2, **fields)
 
     print_peers([steady(record) for record in measure_peers(2)])
-    rows = [line.split() for line in capsys.readouterr().out.splitlines() if "0.450-0.450" in line]
+    printed = capsys.readouterr().out
+    assert "1.00 times as fast as one (1.00-1.00): 1.7 missed" in printed
+    rows = [line.split() for line in printed.splitlines() if "0.450-0.450" in line]
     assert [(row[0], row[1], row[-1]) for row in rows] == [
         ("oo-falcon-512", "online", "missed"),
         ("lazy-falcon-512", "online", "missed"),
-        ("oo-falcon-512", "online+verify", "0.450-0.450"),
-        ("falcon-512", "verify", "met"),
-        ("falcon-512", "sign", "met"),
+        ("oo-falcon-512", "online+verify", "missed"),
+        ("falcon-512", "verify", "missed"),
+        ("falcon-512", "sign", "missed"),
         ("falcon-512", "keygen", "met"),
         ("ml-dsa-44", "online", "missed"),
     ]

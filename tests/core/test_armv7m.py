@@ -102,6 +102,11 @@ def test_ring(machine, p, logn):
         assert np.array_equal(run("add", a, b, (A, A, B)), a + b)
         assert np.array_equal(run("subtract", a, b, (A, A, B)), a - b)
         assert np.array_equal(run("difference", a, b, (A, A, B)), centred(a - b, p))
+    for a, _ in inputs(n, 2**14 - 1):
+        machine.write(A, np.array(a, np.int16).tobytes())
+        twin = "armv7m" if machine.core == "m4" else "portable"
+        low, high, *_ = machine.call(f"pqo_ring_squared_norm_{twin}", A, logn)
+        assert high << 32 | low == sum(int(x) ** 2 for x in a)
     for a, _ in inputs(n, 3 * p // 4):
         assert np.array_equal(run("inverse", a), run("inverse", a, twin="portable"))
     for xy, rng in inputs(2 * n, 2**15 - 1):

@@ -74,17 +74,17 @@ def test_signing_does_not_wait_for_another_threads_key_generation(monkeypatch):
     key = pq.scheme("oo-falcon-512").generate()
     key.precompute(4)
     generating, may_finish = threading.Event(), threading.Event()
-    generate = key.scheme.short_term.generate
+    generate = key.scheme.short_term._generate
 
     def held_up():
         generating.set()
         assert may_finish.wait(PATIENCE_SECONDS)
         return generate()
 
-    monkeypatch.setattr(key.scheme.short_term, "generate", held_up)
+    monkeypatch.setattr(key.scheme.short_term, "_generate", held_up)
     with ThreadPoolExecutor(1) as pool:
         refill = pool.submit(key.precompute, 4)
-        generating.wait(PATIENCE_SECONDS)
+        assert generating.wait(PATIENCE_SECONDS)
         key.sign(b"m")
         may_finish.set()
         refill.result()

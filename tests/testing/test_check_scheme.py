@@ -131,7 +131,7 @@ class ToyKey(pq.PrivateKey):
         holdings = super()._holdings()
         return holdings._replace(used=0) if self.bug == "saves no count" else holdings
 
-    def _precompute(self, count):
+    def _precompute(self, count, threads):
         if self.scheme.has_offline_phase:
             self.tokens += [os.urandom(32)] * count
 

@@ -15,4 +15,8 @@
 #define PQO_REPLACE_pqo_ring32_inverse , pqo_ring32_inverse_armv7m
 #define PQO_REPLACE_pqo_ring32_scale , pqo_ring32_scale_armv7m
 
+#ifdef __ARM_FEATURE_DSP
+#define PQO_REPLACE_pqo_ring_squared_norm , pqo_ring_squared_norm_armv7m
+#endif
+
 #endif

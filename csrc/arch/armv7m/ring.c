@@ -44,14 +44,16 @@ void pqo_ring_inverse_armv7m(int16_t *a, unsigned logn, const pqo_ring *ring) {
     }
 }
 
+/* The loops below load a few coefficients before they store any: loads in a row are cheaper, and
+ * the compiler may not reorder them itself, since an output can be an input. */
+#define EACH(k, count) _Pragma("GCC unroll 4") for (int k = 0; k < (count); k++)
+
+#ifndef __ARM_FEATURE_DSP /* see ring_dsp.c */
+
 /* x / 2^16 modulo p, of magnitude at most |x| / 2^16 + p / 2. */
 static inline int32_t montgomery_reduce(int32_t x, int32_t p, uint32_t p_inverse) {
     return (x - (int16_t)((uint32_t)x * p_inverse) * p) >> 16;
 }
-
-/* The loops below load a few coefficients before they store any: loads in a row are cheaper, and
- * the compiler may not reorder them itself, since an output can be an input. */
-#define EACH(k, count) _Pragma("GCC unroll 4") for (int k = 0; k < (count); k++)
 
 void pqo_ring_multiply_armv7m(int16_t *out, const int16_t *a, const int16_t *b, unsigned logn,
                               const pqo_ring *ring) {
@@ -104,6 +106,8 @@ void pqo_ring_add_armv7m(int16_t *out, const int16_t *a, const int16_t *b, unsig
 void pqo_ring_subtract_armv7m(int16_t *out, const int16_t *a, const int16_t *b, unsigned logn) {
     add_signed(out, a, b, UINT32_MAX, logn);
 }
+
+#endif
 
 void pqo_ring_difference_armv7m(int16_t *out, const int16_t *a, const int16_t *b, unsigned logn,
                                 const pqo_ring *ring) {

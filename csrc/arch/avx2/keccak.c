@@ -3,6 +3,8 @@
  * registers. */
 #include "hash/keccak.h"
 
+#include "arch/avx2/keccak_wide.h"
+
 #define INLINE static inline __attribute__((always_inline))
 #define EACH(i, count) _Pragma("GCC unroll 20") for (int i = 0; i < (count); i++)
 
@@ -62,6 +64,10 @@ INLINE void one_round(uint64_t out[25], const uint64_t in[25], uint64_t b[5],
 }
 
 void pqo_keccak_permute_avx2(uint64_t lanes[25]) {
+    if (pqo_has_avx512) {
+        pqo_keccak_permute_wide(lanes);
+        return;
+    }
     uint64_t other[25], b[5] = {lanes[20], lanes[21], lanes[22], lanes[23], lanes[24]};
     for (int round = 0; round < 24; round += 2) {
         one_round(other, lanes, b, pqo_keccak_round_constants + round);

@@ -1,4 +1,5 @@
 /* Four states side by side, one in each quarter of a vector. */
+#include "arch/avx2/keccak_wide.h"
 #include "arch/avx2/vectors.h"
 #include "hash/keccak.h"
 
@@ -49,6 +50,18 @@ INLINE void one_round(lane out[25], const lane in[25], lane parity[5], uint64_t 
     __asm__ volatile("" : : "r"(out) : "memory");
 }
 
+INLINE void permute(lane lanes[25]) {
+    lane other[25], parity[5];
+    EACH(x, 5) {
+        parity[x] = lanes[x] ^ lanes[x + 5] ^ lanes[x + 10] ^ lanes[x + 15] ^ lanes[x + 20];
+    }
+    for (int round = 0; round < 24; round += 2) {
+        one_round(other, lanes, parity, pqo_keccak_round_constants[round]);
+        one_round(lanes, other, parity, pqo_keccak_round_constants[round + 1]);
+    }
+    pqo_wipe(other, sizeof other);
+}
+
 INLINE void transpose(__m256i v[4]) {
     const __m256i a = _mm256_unpacklo_epi64(v[0], v[1]), b = _mm256_unpackhi_epi64(v[0], v[1]);
     const __m256i c = _mm256_unpacklo_epi64(v[2], v[3]), d = _mm256_unpackhi_epi64(v[2], v[3]);
@@ -59,7 +72,7 @@ INLINE void transpose(__m256i v[4]) {
 }
 
 void pqo_keccak_permute4_avx2(uint64_t states[4][25]) {
-    lane both[2][25], *lanes = both[0], *other = both[1], parity[5];
+    lane lanes[25];
     __m256i v[4];
     for (int first = 0; first < 24; first += 4) {
         EACH(k, 4) {
@@ -71,12 +84,10 @@ void pqo_keccak_permute4_avx2(uint64_t states[4][25]) {
         }
     }
     lanes[24] = (lane){states[0][24], states[1][24], states[2][24], states[3][24]};
-    EACH(x, 5) {
-        parity[x] = lanes[x] ^ lanes[x + 5] ^ lanes[x + 10] ^ lanes[x + 15] ^ lanes[x + 20];
-    }
-    for (int round = 0; round < 24; round += 2) {
-        one_round(other, lanes, parity, pqo_keccak_round_constants[round]);
-        one_round(lanes, other, parity, pqo_keccak_round_constants[round + 1]);
+    if (pqo_has_avx512) {
+        pqo_keccak_permute4_wide(lanes);
+    } else {
+        permute(lanes);
     }
     for (int first = 0; first < 24; first += 4) {
         EACH(k, 4) {
@@ -90,5 +101,5 @@ void pqo_keccak_permute4_avx2(uint64_t states[4][25]) {
     EACH(k, 4) {
         states[k][24] = lanes[24][k];
     }
-    pqo_wipe(both, sizeof both);
+    pqo_wipe(lanes, sizeof lanes);
 }

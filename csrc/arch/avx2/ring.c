@@ -11,7 +11,7 @@ typedef struct {
 static inline modulus broadcast(const pqo_ring *ring) {
     return (modulus){_mm256_set1_epi16(ring->p), _mm256_set1_epi16(ring->p_inverse),
                      _mm256_set1_epi16(ring->reciprocal),
-                     _mm256_set1_epi16((int16_t)(ring->p / 2))};
+                     _mm256_set1_epi16((int16_t)(ring->p >> 1))};
 }
 
 /* b p_inverse is formed first, so that it leaves loops in which b is fixed. */
@@ -74,7 +74,7 @@ static inline __m256i spread_roots(const int16_t *roots, int count, int flip) {
         return _mm256_set1_epi16(*roots);
     }
 #define PICK(i)                                                                                    \
-    (int16_t)(0x0100 + 0x0202 * ((((i) / 8 * (count / 2) + (i) % (count / 2)) ^ flip) & 7))
+    (int16_t)(0x0100 + 0x0202 * ((((i) / 8 * (count / 2) + ((i) & (count / 2 - 1))) ^ flip) & 7))
     const __m256i picks = _mm256_setr_epi16(PICK(0), PICK(1), PICK(2), PICK(3), PICK(4), PICK(5),
                                             PICK(6), PICK(7), PICK(8), PICK(9), PICK(10), PICK(11),
                                             PICK(12), PICK(13), PICK(14), PICK(15));

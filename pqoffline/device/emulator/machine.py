@@ -45,6 +45,7 @@ class Machine:
     """
 
     def __init__(self, elf: str | os.PathLike[str], core: str) -> None:
+        self.core = core
         self._processor = processor = Processor(elf, core, self._tick)
         self._saved = _SAVED if core == "m3" else _SAVED | _SAVED_BY_FPU
         self._deadline = 0

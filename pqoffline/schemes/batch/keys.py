@@ -120,8 +120,8 @@ class BatchPrivateKey(PrivateKey):
         self._check_available()
         return tree.signatures(self._base._sign(tree.statement(), context))
 
-    def _precompute(self, count: int) -> None:
-        self._base.precompute(count)
+    def _precompute(self, count: int, threads: int) -> None:
+        self._base.precompute(count, threads=threads)
 
     def _check_available(self) -> None:
         self._base._check_available()

@@ -89,8 +89,8 @@ class RateLimitedKey(PrivateKey):
         self._key._check_available()
         return self._key._sign(message, context)
 
-    def _precompute(self, count: int) -> None:
-        self._key.precompute(count)
+    def _precompute(self, count: int, threads: int) -> None:
+        self._key.precompute(count, threads=threads)
 
     def _check_available(self) -> None:
         if self._process is not forks.process:

@@ -19,9 +19,10 @@ from pqoffline.schemes.keyfiles import database
 from pqoffline.schemes.keyfiles.ledger import ROOT, Counters, Label, Ledger, move_rows
 from pqoffline.schemes.messages import Message, prefixed
 from pqoffline.schemes.online_offline import OnlineOffline, OnlineOfflinePrivateKey
+from pqoffline.schemes.threads import map_in_threads
 
-# Offline work is done outside the lock and stored in parts of this many signatures, so that other
-# processes can sign meanwhile and a crash loses little.
+# Offline work is done outside the lock and stored in parts of this many signatures a thread, so
+# that other processes can sign meanwhile and a crash loses little.
 _SIGNATURES_PER_COMMIT = 64
 
 
@@ -205,7 +206,9 @@ class _InFile(StoredKey):
                 if (token := ledger.pop_token(counters)) is not None:
                     ledger.save(counters)
 
-    def _top_up(self, holder: int, key: PrivateKey, budget: int | None, count: int) -> int:
+    def _top_up(
+        self, holder: int, key: PrivateKey, budget: int | None, count: int, threads: int
+    ) -> int:
         """Store up to `count` more tokens for a holder, and say how many."""
         stored = 0
         while stored < count:
@@ -214,10 +217,12 @@ class _InFile(StoredKey):
                     break
                 counters = ledger.counters(holder)
             start = counters.used + counters.held
-            part = min(count - stored, _SIGNATURES_PER_COMMIT, (budget or 1 << 62) - start)
+            part = min(
+                count - stored, _SIGNATURES_PER_COMMIT * threads, (budget or 1 << 62) - start
+            )
             if part <= 0:
                 break
-            tokens = [key._make_token(start + index) for index in range(part)]
+            tokens = map_in_threads(key._make_token, range(start, start + part), threads)
             with self._ledger(write=True) as ledger:
                 if not ledger.has(holder):
                     break
@@ -238,12 +243,12 @@ class _StoredSingle(_InFile):
     def _count_ready(self, ledger: Ledger) -> int:
         return self.scheme._signatures_in(ledger.counters(ROOT).held)
 
-    def _precompute(self, count: int) -> None:
+    def _precompute(self, count: int, threads: int) -> None:
         if count and self.scheme.has_offline_phase:
             self._check_usable()
             with self._ledger(write=False) as ledger:
                 tokens = self.scheme._tokens_to_add(ledger.counters(ROOT).held, count)
-            self._top_up(ROOT, self._key(), self.scheme.budget, tokens)
+            self._top_up(ROOT, self._key(), self.scheme.budget, tokens, threads)
 
     def _sign(self, message: Message, context: bytes) -> bytes:
         key = self._key()
@@ -265,7 +270,7 @@ class _StoredOnlineOffline(_InFile):
     def _count_ready(self, ledger: Ledger) -> int:
         return sum(counters.held for counters in ledger.short_term_counters())
 
-    def _precompute(self, count: int) -> None:
+    def _precompute(self, count: int, threads: int) -> None:
         self._check_usable()
         each = self.scheme.signatures_per_key
         with self._ledger(write=False) as ledger:
@@ -275,10 +280,10 @@ class _StoredOnlineOffline(_InFile):
                 if counters.used + counters.held < each
             }
         for holder, secret in unfinished.items():
-            count -= self._top_up(holder, self._short_term(secret), each, count)
+            count -= self._top_up(holder, self._short_term(secret), each, count, threads)
         while count:
-            part = min(count, max(1, _SIGNATURES_PER_COMMIT // each) * each)
-            self._append([self._certify(min(each, part - done)) for done in range(0, part, each)])
+            part = min(count, max(1, _SIGNATURES_PER_COMMIT // each) * each * threads)
+            self._append(map_in_threads(self._certify, self.scheme._shares(part), threads))
             count -= part
 
     def _sign(self, message: Message, context: bytes) -> bytes:

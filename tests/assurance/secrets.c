@@ -1,0 +1,307 @@
+/* Usage: secrets BACKEND FAMILY. Makes keys and signs, under Memcheck, with every seed marked as
+ * undefined: a branch or an address that depends on one is then an error. Only the core's own
+ * declassifications remove the mark. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "pqoffline/glp.h"
+#include "pqoffline/lazy_falcon.h"
+#include "pqoffline/mldsa.h"
+#include "pqoffline/online_offline.h"
+#include "pqoffline/rainbow.h"
+#include "pqoffline/sphincs.h"
+#include "pqoffline/winternitz.h"
+
+#define REQUIRE(condition)                                                                         \
+    ((condition) ? (void)0 : (printf("line %d: %s\n", __LINE__, #condition), exit(1)))
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+static const uint8_t message[64] = "public"; /* also a nonce, an identifier or a digest */
+static uint8_t signature[PQO_SPHINCS_128F_SIGNATURE_BYTES], encoded[4096];
+
+static void *fill_secret(void *memory, size_t bytes) {
+    static uint32_t counter;
+    pqo_shake256 state;
+    counter++;
+    pqo_shake256_init(&state);
+    pqo_shake256_absorb(&state, (const uint8_t *)&counter, sizeof counter);
+    pqo_shake256_finish(&state);
+    pqo_shake256_squeeze(memory, bytes, &state);
+    VALGRIND_MAKE_MEM_UNDEFINED(memory, bytes);
+    return memory;
+}
+
+static const uint8_t *fresh_seed(void) {
+    static uint8_t seed[48];
+    return fill_secret(seed, sizeof seed);
+}
+
+/* A secret that was declassified by mistake would hide every leak after it. */
+static int is_secret(const void *memory) {
+    uint8_t undefined[4] = {0};
+    return VALGRIND_GET_VBITS(memory, undefined, sizeof undefined) == 1 && undefined[0] &&
+           undefined[1] && undefined[2] && undefined[3];
+}
+
+/* ---- Falcon, Lazy Falcon and the certificates of oo- ---- */
+
+static const pqo_arithmetic *const arithmetics[] = {&pqo_arithmetic_native,
+                                                    &pqo_arithmetic_emulated};
+static pqo_falcon_private_key falcon_key;
+static pqo_falcon_public_key falcon_public;
+
+static pqo_shake256 *hash_of(const uint8_t *nonce) {
+    static pqo_shake256 state;
+    pqo_shake256_init(&state);
+    pqo_shake256_absorb(&state, nonce, PQO_FALCON_NONCE_BYTES);
+    pqo_shake256_absorb(&state, message, sizeof message);
+    return &state;
+}
+
+static void verify_falcon(const pqo_falcon_format *format, int bytes) {
+    pqo_falcon_verify_workspace workspace;
+    REQUIRE(bytes > 0);
+    REQUIRE(pqo_falcon_verify(format, &falcon_public, signature, (size_t)bytes,
+                              hash_of(signature + 1), &workspace) == PQO_OK);
+}
+
+static void make_falcon_key(unsigned logn) {
+    static pqo_falcon_keygen_workspace workspace;
+    const int draws = logn == 9 ? PQO_DRAWS_ROUND3 : PQO_DRAWS_EVERYDAY;
+    pqo_falcon_generate(&falcon_key, logn, fresh_seed(), 48, draws, &workspace);
+    pqo_falcon_encode_private(encoded, &falcon_key);
+    REQUIRE(pqo_falcon_decode_private(&falcon_key, logn, encoded,
+                                      pqo_falcon_private_key_bytes(logn), &workspace) == PQO_OK);
+    pqo_falcon_derive_public(&falcon_public, &falcon_key);
+    REQUIRE(is_secret(falcon_key.f) && is_secret(falcon_key.G));
+}
+
+static void sign_falcon(unsigned logn, const pqo_arithmetic *arithmetic) {
+    static pqo_falcon_signer signer;
+    static pqo_falcon_sign_workspace workspace;
+    pqo_falcon_prepare(&signer, &falcon_key, arithmetic);
+    REQUIRE(is_secret(signer.tree) && is_secret(signer.basis.f_q));
+    for (int variant = PQO_FALCON_COMPRESSED; variant <= PQO_FALCON_PADDED; variant++) {
+        pqo_falcon_format format;
+        pqo_falcon_get_format(&format, logn, variant);
+        for (int draws = PQO_DRAWS_EVERYDAY; draws <= PQO_DRAWS_ROUND3; draws++) {
+            verify_falcon(&format,
+                          pqo_falcon_sign(signature, &format, &signer, message, hash_of(message),
+                                          fresh_seed(), 48, draws, &workspace));
+        }
+    }
+    memset(signature, 0, sizeof signature);
+    REQUIRE(pqo_oo_certify(signature, 56, logn, &signer, message, message, fresh_seed(), 48,
+                           &workspace) > 0);
+}
+
+/* With no arithmetic, the round-off is the integer one. */
+static int attempt_lazily(const pqo_falcon_format *format, const pqo_arithmetic *arithmetic) {
+    static pqo_falcon_basis basis;
+    static pqo_lazy_fft_basis fft_basis;
+    static pqo_lazy_fft_workspace workspace;
+    static pqo_lazy_token token;
+    REQUIRE(!pqo_lazy_presign(&token, &falcon_public, 215 * PQO_LAZY_SIGMA_UNIT, fresh_seed()));
+    REQUIRE(!pqo_lazy_complete_token(&token, &falcon_public)); /* as when a key file gives it */
+    REQUIRE(is_secret(token.u0) && is_secret(token.u1) && is_secret(token.image));
+    if (arithmetic == NULL) {
+        pqo_lazy_prepare(&basis, &falcon_key);
+        return pqo_lazy_sign(signature, format, &basis, &token, hash_of(token.nonce),
+                             &workspace.integers);
+    }
+    pqo_lazy_prepare_fft(&fft_basis, &falcon_key, arithmetic);
+    return pqo_lazy_sign_fft(signature, format, &fft_basis, &token, hash_of(token.nonce),
+                             &workspace);
+}
+
+static void sign_lazily(unsigned logn, const pqo_arithmetic *arithmetic) {
+    pqo_falcon_format format;
+    pqo_falcon_get_format(&format, logn, PQO_FALCON_LAZY);
+    verify_falcon(&format, attempt_lazily(&format, arithmetic));
+    format.max_bytes = 100;
+    REQUIRE(attempt_lazily(&format, arithmetic) == PQO_OVER_LENGTH);
+    format.squared_bound = 100;
+    REQUIRE(attempt_lazily(&format, arithmetic) == PQO_OVER_NORM);
+}
+
+static void falcon(void) {
+    for (unsigned logn = 9; logn <= 10; logn++) {
+        make_falcon_key(logn);
+        sign_lazily(logn, NULL);
+        for (size_t i = 0; i < COUNT(arithmetics); i++) {
+            sign_falcon(logn, arithmetics[i]);
+            sign_lazily(logn, arithmetics[i]);
+        }
+    }
+}
+
+/* ---- The other lattice schemes. Enough attempts that each kind of rejection occurs. ---- */
+
+static void mldsa(void) {
+    static pqo_mldsa_signer signer;
+    static pqo_mldsa_public_key key;
+    static pqo_mldsa_coupon coupon;
+    static pqo_mldsa_workspace work;
+    for (int variant = PQO_MLDSA_44; variant <= PQO_MLDSA_DILITHIUM2; variant++) {
+        pqo_mldsa_generate(&signer, &key, variant, fresh_seed(), &work);
+        pqo_mldsa_encode_private(encoded, &signer, &key, &work);
+        REQUIRE(!pqo_mldsa_decode_private(&signer, &key, variant, encoded,
+                                          pqo_mldsa_private_key_bytes(variant), &work));
+        REQUIRE(is_secret(signer.s1) && is_secret(signer.s2) && is_secret(signer.mask_key));
+        REQUIRE(!pqo_mldsa_sign(signature, &signer, &key, message, fresh_seed(), &coupon, &work));
+        for (int made = 0; made < 8; made++) {
+            REQUIRE(!pqo_mldsa_verify(&key, signature, PQO_MLDSA_SIGNATURE_BYTES, message, &work));
+            do {
+                pqo_mldsa_presign(&coupon, &signer, &key, fresh_seed(), &work);
+                REQUIRE(is_secret(coupon.y) && is_secret(coupon.low));
+            } while (pqo_mldsa_attempt(signature, &signer, &coupon, message, &work));
+        }
+    }
+}
+
+static void glp(void) {
+    static pqo_glp_signer signer;
+    static pqo_glp_public_key key;
+    static pqo_glp_workspace work;
+    for (uint32_t i = 0; i < 4; i++) {
+        const pqo_glp_format format = {9 + i / 2, i % 2};
+        uint8_t *coupon = malloc(pqo_glp_coupon_bytes(format));
+        pqo_glp_generate(&signer, &key, format, fresh_seed(), &work);
+        pqo_glp_encode_private(encoded, &signer, format);
+        REQUIRE(!pqo_glp_decode_private(&signer, &key, format, encoded,
+                                        pqo_glp_private_key_bytes(format), &work));
+        REQUIRE(is_secret(signer.mask_key));
+        REQUIRE(VALGRIND_GET_VBITS(signer.table, encoded, 1) == 1 && encoded[0]);
+        REQUIRE(!pqo_glp_sign(signature, &signer, &key, message, fresh_seed(), &work));
+        for (int made = 0; made < 3; made++) {
+            REQUIRE(
+                !pqo_glp_verify(&key, signature, pqo_glp_signature_bytes(format), message, &work));
+            do {
+                pqo_glp_presign(coupon, &signer, &key, fresh_seed(), &work);
+                REQUIRE(is_secret(coupon));
+            } while (pqo_glp_attempt(signature, &signer, format, coupon, message, &work));
+        }
+        free(coupon);
+    }
+}
+
+/* ---- Hash-based schemes ---- */
+
+/* From the coupon if there is one. */
+static void sign_once(uint8_t *out, const pqo_lmots_leaf *leaf, const uint8_t *seed,
+                      uint8_t *coupon) {
+    pqo_sha256 hashed;
+    pqo_lmots_sign_start(out, &hashed, leaf, fresh_seed());
+    pqo_sha256_update(&hashed, message, sizeof message);
+    if (coupon == NULL) {
+        pqo_lmots_sign(out, leaf, seed, &hashed);
+    } else {
+        REQUIRE(is_secret(coupon + 4));
+        REQUIRE(!pqo_lmots_sign_online(out, leaf, coupon, 2, &hashed));
+    }
+}
+
+static void finish_verifying(pqo_lms_verifier *verifier) {
+    pqo_sha256_update(&verifier->hashed, message, sizeof message);
+    REQUIRE(!pqo_lms_verify_finish(verifier));
+}
+
+static void winternitz(void) {
+    uint8_t seed[32], public_key[56], tree[32 << 6];
+    pqo_lmots_leaf leaf;
+    pqo_lms_verifier verifier;
+    for (uint32_t type = 1; type <= 8; type++) {
+        REQUIRE(!pqo_lmots_init(&leaf, type, message, 0));
+        uint8_t *coupon = malloc(pqo_lmots_coupon_bytes(&leaf, 2));
+        pqo_lmots_generate(public_key, coupon, &leaf, fill_secret(seed, sizeof seed), 2);
+        for (int online = 0; online < 2; online++) {
+            sign_once(signature, &leaf, seed, online ? coupon : NULL);
+            REQUIRE(!pqo_lmots_verify_start(&verifier, public_key, 24 + leaf.n, signature,
+                                            pqo_lmots_signature_bytes(&leaf)));
+            finish_verifying(&verifier);
+        }
+        free(coupon);
+    }
+
+    enum { OTS_W2 = 2, LMS_H5 = 5 };
+    REQUIRE(!pqo_lmots_init(&leaf, OTS_W2, message, 7));
+    pqo_lms_generate(tree, LMS_H5, &leaf, fill_secret(seed, sizeof seed));
+    pqo_lms_encode_public(public_key, LMS_H5, &leaf, tree);
+    sign_once(signature + 4, &leaf, seed, NULL);
+    pqo_lms_add_path(signature, LMS_H5, &leaf, tree);
+    REQUIRE(!pqo_lms_verify_start(&verifier, public_key, sizeof public_key, signature,
+                                  8 + pqo_lmots_signature_bytes(&leaf) + 5 * 32));
+    finish_verifying(&verifier);
+}
+
+static void sphincs(void) {
+    const pqo_sphincs_set *set = &pqo_sphincs_fips_128f;
+    uint8_t key[PQO_SPHINCS_PRIVATE_KEY_BYTES], *public_key = key + 32;
+    pqo_sha256 hash;
+    pqo_sphincs_generate(key, set, fresh_seed());
+    REQUIRE(is_secret(key) && is_secret(key + PQO_SPHINCS_N));
+    pqo_sphincs_begin_randomizer(&hash, set, key, fresh_seed(), message, 0);
+    pqo_sphincs_end_randomizer(signature, &hash, key);
+    pqo_sphincs_begin_message(&hash, set, public_key, signature, message, 0);
+    pqo_sphincs_sign(signature, set, key, &hash);
+    pqo_sphincs_begin_message(&hash, set, public_key, signature, message, 0);
+    REQUIRE(!pqo_sphincs_verify(set, public_key, signature, &hash));
+}
+
+/* ---- Rainbow, which is broken ---- */
+
+static void rainbow(void) {
+    static uint8_t public_key[PQO_RAINBOW_PUBLIC_KEY_BYTES];
+    static pqo_rainbow_private_key key;
+    static pqo_rainbow_workspace workspace;
+    uint8_t vinegar[PQO_RAINBOW_VINEGAR_BYTES];
+    pqo_rainbow_generate(public_key, fill_secret(&key, sizeof key), &workspace);
+    REQUIRE(is_secret(key.t4));
+    while (!pqo_rainbow_vinegar_fits(&key, fill_secret(vinegar, sizeof vinegar))) {
+    }
+    while (!pqo_rainbow_attempt(signature, &key, vinegar, message, fresh_seed())) {
+    }
+    REQUIRE(!pqo_rainbow_verify(public_key, signature, PQO_RAINBOW_SIGNATURE_BYTES, message));
+}
+
+/* ---- Controls, which leak a key that the core has made ---- */
+
+static void leaky_branch(void) {
+    make_falcon_key(9);
+    if (falcon_key.F[0] < 0) {
+        puts("negative");
+    }
+}
+
+static void leaky_address(void) {
+    make_falcon_key(9);
+    ((volatile uint8_t *)signature)[(uint8_t)falcon_key.F[0]] = 1;
+}
+
+int main(int count, char **arguments) {
+#define FAMILY(name)                                                                               \
+    {                                                                                              \
+        #name, name                                                                                \
+    }
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } families[] = {FAMILY(falcon),  FAMILY(mldsa),   FAMILY(glp),          FAMILY(winternitz),
+                    FAMILY(sphincs), FAMILY(rainbow), FAMILY(leaky_branch), FAMILY(leaky_address)};
+    REQUIRE(count > 2 && RUNNING_ON_VALGRIND);
+    REQUIRE(!pqo_backend_select(strcmp(arguments[1], "portable") != 0));
+#ifdef PQO_HAVE_AVX2
+    extern int pqo_has_sha_extensions;
+    pqo_has_sha_extensions = 1; /* see memcheck.h */
+#endif
+    for (char **name = arguments + 2; *name != NULL; name++) {
+        for (size_t i = 0; i < COUNT(families); i++) {
+            if (strcmp(*name, families[i].name) == 0) {
+                families[i].run();
+                printf("ran %s\n", *name);
+            }
+        }
+    }
+    return 0;
+}

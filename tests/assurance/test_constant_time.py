@@ -1,0 +1,52 @@
+"""No branch, address or division depends on a secret, in the machine code of the host."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.native import IS_X86, build_core, tool
+
+HERE = Path(__file__).parent
+FAMILIES = ["falcon", "mldsa", "glp", "winternitz", "sphincs", "rainbow"]
+CAUGHT = 97
+# Memcheck does not see an instruction whose time depends on its operands.
+MAY_DIVIDE = {"pqo_ring_public_quotient"}  # inverts constants modulo a prime
+
+
+@pytest.fixture(scope="module", params=["gcc -O2", "gcc -O3", "gcc -Os", "clang -O3"])
+def program(request, tmp_path_factory):
+    tool("valgrind")
+    flags = ["-gdwarf-4", "-include", HERE / "memcheck.h"]
+    core = build_core(tmp_path_factory.mktemp("memcheck"), *request.param.split(), *flags)
+    return core.link("secrets", HERE / "secrets.c")
+
+
+def memcheck(*command):
+    options = ["--quiet", f"--error-exitcode={CAUGHT}"]
+    return subprocess.run(["valgrind", *options, *command], capture_output=True, text=True)
+
+
+def test_no_branch_or_address_depends_on_a_secret(program, backend):
+    result = memcheck(program, backend, *FAMILIES)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert result.stdout.splitlines() == [f"ran {name}" for name in FAMILIES]
+
+
+@pytest.mark.parametrize(
+    ("control", "complaint"),
+    [("leaky_branch", "Conditional jump"), ("leaky_address", "Use of uninitialised value")],
+)
+def test_a_leak_is_caught(program, control, complaint):
+    result = memcheck(program, "portable", control)
+    assert result.returncode == CAUGHT
+    assert complaint in result.stderr
+
+
+def test_only_public_values_are_divided(program):
+    command = [tool("objdump"), "--disassemble", "--no-show-raw-insn", program.with_name("core.a")]
+    functions = subprocess.check_output(command, text=True).split("\n\n")
+    division = r"\ti?div[bwlq]? " if IS_X86 else r"\t[su]div\s"
+    found = {re.search(r"<([^>.]+)", text)[1] for text in functions if re.search(division, text)}
+    assert found == MAY_DIVIDE

@@ -1,0 +1,28 @@
+"""The AVX2 back end gives the same bytes on a CPU without its optional extensions."""
+
+import pytest
+
+import pqoffline as pq
+from pqoffline._core._native import lib
+
+# Between them: Keccak alone and four at once, the three kernels of SHA-256, and GF(2^174).
+NAMES = ["falcon-512", "batch-ml-dsa-44", "winternitz", "slh-dsa-sha2-128f", "gemss-128"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_keys_and_signatures_do_not_depend_on_extensions(name):
+    def make():
+        key = pq.scheme(name).generate(seed=bytes(32), used=0)
+        messages = [bytes([i]) for i in range(9)]
+        signed = key.sign_batch(messages)[0] if name.startswith("batch-") else key.sign(b"\0")
+        return key.public_key(), signed
+
+    public, signature = make()
+    lib.pqo_backend_allow_extensions(False)
+    try:
+        public.verify(signature, b"\0")
+        plain_public, plain_signature = make()
+    finally:
+        lib.pqo_backend_allow_extensions(True)
+    assert plain_public == public
+    public.verify(plain_signature, b"\0")
