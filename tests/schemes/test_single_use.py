@@ -142,7 +142,7 @@ def test_a_fork_while_another_thread_is_signing_does_not_hang(name):
 
     with ThreadPoolExecutor(1) as pool:
         signing = pool.submit(key.sign, Slow(b"m"))
-        reading.wait(PATIENCE_SECONDS)
+        assert reading.wait(PATIENCE_SECONDS)
         held = key._lock.locked()
         outcomes = in_child(lambda: key.sign(b"m"), lambda: key.precompute(1), lambda: repr(key))
         may_finish.set()
