@@ -24,12 +24,17 @@ HERE = Path(__file__).parent / "fuzz"
 FIRMWARE = CSRC.parent / "firmware"
 SECONDS = int(os.environ.get("PQOFFLINE_FUZZ_SECONDS", "0"))
 SANITIZERS = ["-fsanitize=fuzzer-no-link,address,undefined", "-fno-sanitize-recover=all"]
+# The stack's depth varies with its address, and would guide each run differently.
+GUIDANCE = [
+    "-fno-sanitize-coverage=stack-depth",
+    f"-fsanitize-coverage-ignorelist={HERE}/unguided.txt",
+]
 # Each harness's runs, its longest input, and the sources that it needs beside the core.
 HARNESSES = {
-    "keys": (1000, 256, [HERE / "schemes.c"]),
-    "signatures": (300, 256, [HERE / "schemes.c"]),
+    "keys": (2000, 256, [HERE / "schemes.c"]),
+    "signatures": (1000, 256, [HERE / "schemes.c"]),
     "batch": (10_000, 256, []),
-    "stream": (100, 256, [HERE / "schemes.c"]),
+    "stream": (250, 256, [HERE / "schemes.c"]),
     "der": (100_000, 4096, [CSRC / "tls" / "der.c"]),
     "frames": (3000, 1024, [FIRMWARE / "frames.c"]),
 }
@@ -45,13 +50,13 @@ IMAGES = [
     corpus.LMS,
     "stream",
 ]
-SESSION_RUNS = 60
+SESSION_RUNS = 100
 
 
 @pytest.fixture(scope="module")
 def core(tmp_path_factory):
-    flags = ["-O1", "-gline-tables-only", f"-fsanitize-coverage-ignorelist={HERE / 'unguided.txt'}"]
-    return build_core(tmp_path_factory.mktemp("fuzz"), "clang", *flags, *SANITIZERS)
+    folder = tmp_path_factory.mktemp("fuzz")
+    return build_core(folder, "clang", "-O1", "-gline-tables-only", *SANITIZERS, *GUIDANCE)
 
 
 def fuzz(core, folder, start, sources, runs, longest, seconds=SECONDS):
@@ -64,7 +69,8 @@ def fuzz(core, folder, start, sources, runs, longest, seconds=SECONDS):
     program = core.link(
         folder.name, *flags, f"-I{FIRMWARE}", f"-iquote{FIRMWARE}/runtime", *sources
     )
-    length = [f"-runs={runs}", "-seed=1", "-reload=0"]
+    # Compared values include addresses, which would make two runs differ.
+    length = [f"-runs={runs}", "-seed=1", "-reload=0", "-use_cmp=0"]
     if seconds:
         length = [f"-max_total_time={seconds}", "-entropic_scale_per_exec_time=1"]
     command = [program, "corpus", *length, f"-max_len={longest}", "-timeout=120"]

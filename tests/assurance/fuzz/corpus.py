@@ -122,6 +122,9 @@ def stream():
     for index, (form, chunk_bytes) in product(range(len(names)), [(0, 4096), (3, 128)]):
         inputs.append(struct.pack("<BBHBHH", index, form, chunk_bytes, 0, 0, 0))
         inputs.append(struct.pack("<BBHBHH", index, form, chunk_bytes, 1 + index % 4, 1, 0))
+    # The ends of the key and of the signature, with the anchor of the true key and of the edited.
+    for index, place, anchor in product(range(len(names)), range(2), (2, 6)):
+        inputs.append(struct.pack("<BBHBHHB", index, anchor, 1000, 0, 0, 0, place) + EDITS[1])
     return Corpus(inputs, [_signed(name) for name in names])
 
 
