@@ -92,8 +92,11 @@ def keys():
 
 
 def signatures():
-    edits = [b"", *(b"\1" + edit for edit in EDITS[1:])]
+    in_padding = _edit(FLIP | FROM_THE_END, 5, 1)  # of padded Falcon, ML-DSA's hints and GLP
+    edits = [b"", *(b"\1" + edit for edit in [*EDITS, in_padding])]
     inputs = [bytes([index]) + edit for index, edit in product(range(len(SCHEMES)), edits)]
+    # The first slot for an escape, whose value may change.
+    inputs.append(bytes([SCHEMES.index("glp-2"), 1]) + _edit(FLIP | FROM_THE_END, 24, 1))
     return Corpus(inputs, [_signed(name) for name in SCHEMES])
 
 
@@ -122,6 +125,7 @@ def stream():
     for index, (form, chunk_bytes) in product(range(len(names)), [(0, 4096), (3, 128)]):
         inputs.append(struct.pack("<BBHBHH", index, form, chunk_bytes, 0, 0, 0))
         inputs.append(struct.pack("<BBHBHH", index, form, chunk_bytes, 1 + index % 4, 1, 0))
+    inputs += [struct.pack("<BBHBHH", i, 16 | 2, 1000, 0, 0, 255) for i in range(len(names))]
     # The ends of the key and of the signature, with the anchor of the true key and of the edited.
     for index, place, anchor in product(range(len(names)), range(2), (2, 6)):
         inputs.append(struct.pack("<BBHBHHB", index, anchor, 1000, 0, 0, 0, place) + EDITS[1])

@@ -2,6 +2,23 @@
  * Under an edited key a signature may stay valid: it need not depend on all of a key. */
 #include "schemes.h"
 
+/* Compressed GLP is not strongly unforgeable: the value in a used slot can change (docs/glp.md). */
+static bool only_escapes_differ(const specimen *copy, const specimen *valid) {
+    const scheme *is = scheme_of(valid);
+    span found = copy->field[SIGNATURE], original = valid->field[SIGNATURE];
+    if (is->family != GLP || !is->variant || found.bytes != original.bytes ||
+        same(found, original) || !agree(copy, valid, MESSAGE, CONTEXT)) {
+        return false;
+    }
+    const size_t before_slots = original.bytes - (is->logn == 9 ? 12 : 24);
+    bool rest_agrees = same(take(&found, before_slots), take(&original, before_slots));
+    while (original.bytes > 0) {
+        const size_t slot = take_number(&found, 2), is_used = take_number(&original, 2);
+        rest_agrees &= is_used || slot == 0;
+    }
+    return rest_agrees;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
     span input = {data, bytes};
     const specimen *valid = choose_specimen(take_number(&input, 1));
@@ -10,7 +27,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
     const int status = verify(&copy);
     use_backend(1);
     assert(verify(&copy) == status);
-    if (same(copy.field[PUBLIC_KEY], valid->field[PUBLIC_KEY])) {
+    if (same(copy.field[PUBLIC_KEY], valid->field[PUBLIC_KEY]) &&
+        !only_escapes_differ(&copy, valid)) {
         assert((status == PQO_OK) == agree(&copy, valid, SIGNATURE, CONTEXT));
     }
     release_specimen(&copy);

@@ -23,7 +23,13 @@ static const struct {
 
 enum { HONEST, CHANGES_A_BIT, SENDS_LESS, SENDS_MORE, STOPS, FAULTS };
 /* The bits of an input's second byte. */
-enum { SECOND_FORM = 1, SECOND_BACKEND = 2, ANCHOR_OF_EDITED_KEY = 4, HUGE_CHUNKS = 8 };
+enum {
+    SECOND_FORM = 1,
+    SECOND_BACKEND = 2,
+    ANCHOR_OF_EDITED_KEY = 4,
+    HUGE_CHUNKS = 8,
+    WRONG_ANCHOR = 16
+};
 
 typedef struct {
     size_t fault, request, bit;
@@ -58,6 +64,10 @@ static span anchor_of(const specimen *any, size_t bytes) {
     return exact_copy(family == SPHINCS ? key : (span){digest, bytes});
 }
 
+static void flip(span copy, size_t bit) {
+    ((uint8_t *)copy.start)[bit / 8 % copy.bytes] ^= (uint8_t)(1 << bit % 8);
+}
+
 static int serve(pqo_stream *stream, const specimen *held, size_t chunk_bytes, sender *from) {
     static const size_t fields[] = {PUBLIC_KEY, SIGNATURE, MESSAGE, HINTS};
     pqo_stream_request want;
@@ -74,7 +84,7 @@ static int serve(pqo_stream *stream, const specimen *held, size_t chunk_bytes, s
         if (fault == SENDS_MORE) {
             splice(&chunk, chunk.bytes, 0, (span){chunk.start, 1});
         } else if (fault == CHANGES_A_BIT) {
-            ((uint8_t *)chunk.start)[from->bit / 8 % chunk.bytes] ^= (uint8_t)(1 << from->bit % 8);
+            flip(chunk, from->bit);
         }
         pqo_stream_feed(stream, chunk.start, chunk.bytes);
         release(chunk);
@@ -111,6 +121,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
         choices & ANCHOR_OF_EDITED_KEY || scheme_of(valid)->family == SPHINCS;
     const specimen *trusted = follows_edits ? &copy : valid;
     const span anchor = anchor_of(trusted, verifier->anchor_bytes), context = copy.field[CONTEXT];
+    if (choices & WRONG_ANCHOR) {
+        flip(anchor, from.bit);
+    }
     const pqo_stream_setup setup = {
         copy.field[SIGNATURE].bytes, copy.field[MESSAGE].bytes, anchor.start, context.start,
         (uint32_t)context.bytes,     (uint32_t)chunk_bytes};
@@ -120,16 +133,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
     free(stream);
 
     use_backend(!(choices & SECOND_BACKEND));
-    if (!from.has_cheated) {
+    const bool has_fault = from.has_cheated || choices & WRONG_ANCHOR;
+    if (!has_fault) {
         assert(is_accepted ==
                (chunk_bytes >= verifier->min_chunk_bytes &&
                 agree(&copy, trusted, PUBLIC_KEY, PUBLIC_KEY) && verify(&copy) == PQO_OK &&
                 (verifier != &pqo_stream_gemss128_one_pass ||
                  same(copy.field[HINTS], (span){gemss_hints, sizeof gemss_hints}))));
     }
-    /* A changed bit may undo an edit. */
+    /* Only without edits is the verdict known, since a changed bit may undo one. */
     if (agree(&copy, valid, PUBLIC_KEY, HINTS)) {
-        assert(is_accepted == (!from.has_cheated && chunk_bytes >= verifier->min_chunk_bytes));
+        assert(is_accepted == (!has_fault && chunk_bytes >= verifier->min_chunk_bytes));
     } else if (from.has_cheated && from.fault != CHANGES_A_BIT) {
         assert(!is_accepted);
     }
