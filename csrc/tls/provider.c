@@ -74,8 +74,11 @@ static void fill_tables(pqo_tls_provider *provider) {
     }
 }
 
-/* As the Python package does. */
-static int select_backend(void) {
+static int has_backend;
+
+/* As the Python package does, and once, as the module is loaded: a thread may set the provider up
+ * for another library context while others sign. */
+__attribute__((constructor)) static void select_backend(void) {
     const char *name = getenv("PQOFFLINE_BACKEND");
     if (name == NULL || name[0] == '\0') {
         name = pqo_backend_is_available(PQO_BACKEND_AVX2) ? "avx2" : "portable";
@@ -83,7 +86,7 @@ static int select_backend(void) {
     int backend = strcmp(name, "avx2") == 0       ? PQO_BACKEND_AVX2
                   : strcmp(name, "portable") == 0 ? PQO_BACKEND_PORTABLE
                                                   : -1;
-    return pqo_backend_select(backend) == PQO_OK;
+    has_backend = pqo_backend_select(backend) == PQO_OK;
 }
 
 /* The setting `arithmetic` of the provider's section. NULL for an unknown value. */
@@ -115,7 +118,7 @@ PQO_TLS_EXPORT int OSSL_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL
             provider->arithmetic = configured_arithmetic(handle, OSSL_FUNC_core_get_params(in));
         }
     }
-    if (provider == NULL || !provider->read || !provider->arithmetic || !select_backend()) {
+    if (provider == NULL || !provider->read || !provider->arithmetic || !has_backend) {
         free(provider);
         return 0;
     }
