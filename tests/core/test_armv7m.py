@@ -3,8 +3,6 @@
 Every call also checks that the function restores its caller's registers."""
 
 import hashlib
-import re
-import subprocess
 from functools import cache
 
 import numpy as np
@@ -12,12 +10,11 @@ import pytest
 
 from pqoffline._core._native import ffi
 from pqoffline.device.emulator import Machine
-from pqoffline.device.images import build_image
 from pqoffline.device.toolchains import compile_program, core_sources
 from tests.core.probes import Keys, centred, negacyclic
-from tests.core.test_portability import tool
 from tests.core.test_ring import inputs
 from tests.core.test_soft_float import doubles, flushed
+from tests.native import tool
 
 A, B = 0x2000_1000, 0x2000_8000  # free RAM
 
@@ -149,22 +146,3 @@ def test_preparing_a_key_takes_one_path(machine):
         counts.add(machine.call("pqo_falcon_prepare", signer, A, "pqo_arithmetic_emulated")[2:])
         assert machine.read(signer, 24576) == ffi.buffer(keys.signer.tree)[:24576]
     assert len(counts) == 1
-
-
-# These have public values only: a quotient of constants, and a verifier's products.
-PUBLIC = {"pqo_ring_public_quotient", "pqo_mldsa_add_sampled_product"}
-
-
-def variable_time_functions(elf):
-    listing = subprocess.check_output([tool("arm-none-eabi-objdump"), "-d", elf], text=True)
-    parts = re.split(r"^\w+ <(.+)>:$", listing, flags=re.M)
-    slow = re.compile(r"\t[us](mull|mlal|div)|\tb\S*\t\w+ <__aeabi_\w*(mul|div)\w*>")
-    return {name for name, code in zip(parts[1::2], parts[2::2], strict=True) if slow.search(code)}
-
-
-@pytest.mark.parametrize("toolchain", ["zig", "gcc"])
-def test_no_long_multiplication_or_division_touches_a_secret_on_the_m3(toolchain):
-    assert variable_time_functions(program("m3", toolchain)) == PUBLIC
-    for scheme in ("falcon-512", "oo-falcon-512", "lazy-falcon-512:arithmetic=emulated"):
-        assert variable_time_functions(build_image("m3", scheme, toolchain).elf) <= PUBLIC
-    assert "pqo_soft_multiply" in variable_time_functions(program("m4", toolchain))

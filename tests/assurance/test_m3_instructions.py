@@ -1,0 +1,71 @@
+"""A Cortex-M3's long multiplies and divides end early on small operands, so no secret meets one."""
+
+import re
+import subprocess
+
+import pytest
+
+import pqoffline as pq
+from pqoffline.device.families import device_scheme_names
+from pqoffline.device.images import build_image
+from pqoffline.device.toolchains import compile_program
+from pqoffline.schemes.registry import built_in_names
+from tests.core.test_armv7m import program
+from tests.device.assembly import assemble
+from tests.native import tool
+
+PUBLIC = {
+    "pqo_ring_public_quotient": "a quotient of the ring's constants",
+    "pqo_mldsa_add_sampled_product": "a streaming verifier's products of key and signature",
+}
+
+# Each scheme, and each option that brings other code into an image.
+SIGNERS = [{"lms": "lms:height=5"}.get(name, name) for name in device_scheme_names()]
+SIGNERS.remove("oo-falcon-1024")  # it does not fit an M3, and has the sources of oo-falcon-512
+SIGNERS += ["lazy-falcon-512:arithmetic=emulated", "oo-falcon-512:arithmetic=emulated"]
+SIGNERS += ["glp-1:compressed=False", "batch-falcon-512", "batch-ml-dsa-44:format=ietf"]
+STREAMS = [name for name in built_in_names() if pq.scheme(name).has_stream_verifier]
+STREAMS += ["ml-dsa-44:profile=small", "gemss-128:passes=1"]
+
+toolchains = pytest.mark.parametrize("toolchain", ["zig", "gcc"])
+
+
+def variable_time_functions(elf):
+    """Those with such an instruction, or with a call to the compiler's helper for one."""
+    listing = subprocess.check_output([tool("arm-none-eabi-objdump"), "-d", elf], text=True)
+    parts = re.split(r"^\w+ <(.+)>:$", listing, flags=re.M)
+    assert len(parts) > 1, "the file has no code"
+    slow = re.compile(r"\t[us](mull|mlal|div)|\tb\S*\t\w+ <__\w*(mul|div|mod)\w*>")
+    return {name for name, code in zip(parts[1::2], parts[2::2], strict=True) if slow.search(code)}
+
+
+@toolchains
+def test_the_whole_core_and_the_run_time_library(toolchain):
+    assert variable_time_functions(program("m3", toolchain)) == PUBLIC.keys()
+
+
+@toolchains
+def test_every_image(toolchain):
+    tool("arm-none-eabi-gcc")
+    for name in SIGNERS:
+        found = variable_time_functions(build_image("m3", name, toolchain).elf)
+        assert found <= {"pqo_ring_public_quotient"}, name
+    for name in STREAMS:
+        found = variable_time_functions(build_image("m3", name, toolchain, streaming=True).elf)
+        assert found <= PUBLIC.keys(), name
+
+
+def test_each_planted_instruction_is_caught(tmp_path):
+    slow = {name: f"{name} r0, r1, r2, r3" for name in ("umull", "smull", "umlal", "smlal")}
+    slow |= {name: f"{name} r0, r1, r2" for name in ("udiv", "sdiv")}
+    slow |= {"conditional": "it eq; umulleq r0, r1, r2, r3", "caller": "bl __aeabi_uldivmod"}
+    steady = {"short": "mul r0, r1, r2; mla r0, r1, r2, r3", "__aeabi_uldivmod": "nop"}
+    assert variable_time_functions(assemble(tmp_path, slow | steady, "m3")) == slow.keys()
+
+
+@toolchains
+def test_a_long_product_in_c_is_caught(toolchain, tmp_path):
+    tool("arm-none-eabi-gcc")
+    source = tmp_path / "leak.c"
+    source.write_text("long long leak(int a, int b) { return (long long)a * b; }\n")
+    assert variable_time_functions(compile_program([source], "m3", toolchain)) == {"leak"}

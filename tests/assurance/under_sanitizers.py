@@ -1,0 +1,122 @@
+"""Every scheme's whole life, briefly. test_sanitizers.py runs this on its builds."""
+
+import io
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+import pqoffline as pq
+from pqoffline import _core
+from pqoffline.schemes.registry import built_in_names
+from tests.streams import FORMS, accepts, known_senders, requests_of
+
+MESSAGE = bytes(range(200))
+BASELINES = {"ed25519", "ecdsa-p256", "ml-dsa-44-cryptography"}  # which are other people's code
+SHORTER = {"lms": "lms:height=5"}
+NAMES = [SHORTER.get(name, name) for name in built_in_names() if name not in BASELINES]
+NAMES += [f"falcon-{n}:arithmetic=emulated" for n in (512, 1024)]
+NAMES += [f"lazy-falcon-{n}:arithmetic={a}" for n in (512, 1024) for a in ("native", "emulated")]
+NAMES += ["glp-1:compressed=False", "glp-2:compressed=False"]
+NAMES += ["winternitz:w=1", "winternitz:w=2", "winternitz:w=8,spacing=16"]
+NAMES += ["batch-falcon-512", "batch-falcon-1024", "batch-ml-dsa-44:format=ietf"]
+# They run the code of the 128f sets, for twenty times as long.
+NAMES = [name for name in NAMES if not name.endswith("-128s")]
+
+
+@pytest.fixture(autouse=True)
+def seeded(monkeypatch):
+    monkeypatch.setattr("os.urandom", random.Random(0).randbytes)
+
+
+def damaged(data, rng):
+    yield from (b"", data[:1], data[: len(data) // 2], data[:-1], data + b"\1")
+    yield from (data[:41].ljust(len(data), filling) for filling in (b"\0", b"\xff"))
+    for place in 0, len(data) - 1, *rng.sample(range(len(data)), 4):
+        yield data[:place] + bytes([data[place] ^ 0xFF]) + data[place + 1 :]
+
+
+def generate(name):
+    return pq.scheme(name).generate(seed=bytes(32), used=0)
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "gemss-128"])
+def test_alone(name, backend):
+    live(name)
+
+
+def test_gemss_alone():
+    live("gemss-128")
+
+
+def test_gemss_keys(backend):
+    """They run GeMSS's one kernel, whose portable form takes too long over a signature."""
+    assert len(generate("gemss-128").public_key().to_bytes()) == 352_188
+
+
+def live(name):
+    key, rng = generate(name), random.Random(0)
+    scheme, encoded = key.scheme, key.public_key().to_bytes()
+    public = scheme.load_public_key(encoded)
+    key.precompute(1)
+    signature = key.sign(MESSAGE)
+    public.verify(signature, io.BytesIO(MESSAGE))
+    if key.remaining != 0 and name != "gemss-128":  # once is slow enough
+        again = scheme.load_private_key(key.to_bytes()) if key.remaining is None else key
+        public.verify(again.sign(io.BytesIO(MESSAGE)), MESSAGE)
+    for wrong in damaged(signature, rng):
+        with pytest.raises(pq.InvalidSignature):
+            public.verify(wrong, MESSAGE[1:])
+    for wrong in damaged(encoded, rng):
+        with pytest.raises((pq.InvalidKey, pq.InvalidSignature)):
+            scheme.load_public_key(wrong).verify(signature, MESSAGE[1:])
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_streaming(form, vectors, backend):
+    scheme = pq.scheme(form)
+    valid, context = next(known_senders(vectors, scheme))
+
+    def verdict(**changed):
+        sender = replace(valid, data=valid.data | changed)
+        verifier = scheme.stream_verifier(*sender.setup, context=context)
+        requests_of(verifier, sender)
+        return accepts(verifier)
+
+    assert verdict()
+    signature, key = valid.data["signature"], valid.data["public_key"]
+    assert not verdict(signature=signature[:-1])
+    assert not verdict(signature=signature[:1].ljust(len(signature), b"\xff"))
+    if key != valid.anchor:  # or else it is never asked for
+        assert not verdict(public_key=key[:1].ljust(len(key), b"\xff"))
+
+
+@pytest.mark.parametrize("operation", _core.INNER_OPERATIONS)
+def test_timing_loops(operation):
+    assert len(_core.time_inner(operation, logn=10, runs=2)) == 2
+
+
+def together(function, count):
+    start = threading.Barrier(count)
+
+    def run(index):
+        start.wait()
+        return function(index)
+
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(run, range(count)))
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if not name.startswith("winternitz")])
+def test_threads_share_a_key(name):
+    key = generate(name)
+    public = key.public_key()
+
+    def use(index):
+        for _ in range(1 if name.startswith(("gemss", "sphincs", "slh")) else 2):
+            key.precompute(1)
+            public.verify(key.sign(MESSAGE[index:]), MESSAGE[index:])
+
+    together(use, 2)
