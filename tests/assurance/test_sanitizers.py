@@ -25,7 +25,14 @@ FOR_MEMORY = {
         "tests/core/test_ring32.py::test_dot_products_and_residues_of_the_largest_words",
         *(
             f"tests/analysis/test_kernels.py::test_{name}"
-            for name in ("nussbaumer[host]", "transforms[host-montgomery]")
+            for name in (
+                "nussbaumer[host]",
+                "transforms[host-montgomery]",
+                "barrett[host-8380417]",
+                "montgomery[host-8380417]",
+                "long_products[host-False-2147483648]",
+                "long_products[host-True-1073741823]",
+            )
         ),
         "tests/analysis/test_floating_point.py::"
         "test_the_recording_is_a_transform_and_its_inverse_within_the_bounds",
