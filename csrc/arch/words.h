@@ -81,6 +81,38 @@ static inline uint64_t pqo_multiply_full(uint64_t *low, uint64_t a, uint64_t b) 
     return pqo_multiply_wide(a1, b1) + (first >> 32) + (second >> 32);
 }
 
+#ifdef __thumb2__
+
+/* These read a count's low byte, and give zero from 32 up. So a negative count gives zero. */
+static inline uint32_t pqo_lsl(uint32_t x, unsigned count) {
+    __asm__("lsl %0, %1, %2" : "=r"(x) : "r"(x), "r"(count));
+    return x;
+}
+
+static inline uint32_t pqo_lsr(uint32_t x, unsigned count) {
+    __asm__("lsr %0, %1, %2" : "=r"(x) : "r"(x), "r"(count));
+    return x;
+}
+
+static inline uint64_t pqo_shift_left(uint64_t x, unsigned count) {
+    const uint32_t low = (uint32_t)x, carried = pqo_lsr(low, 32 - count) | pqo_lsl(low, count - 32);
+    return (uint64_t)(pqo_lsl((uint32_t)(x >> 32), count) | carried) << 32 | pqo_lsl(low, count);
+}
+
+static inline uint64_t pqo_shift_right(uint64_t x, unsigned count) {
+    const uint32_t high = (uint32_t)(x >> 32);
+    const uint32_t carried = pqo_lsl(high, 32 - count) | pqo_lsr(high, count - 32);
+    return (uint64_t)pqo_lsr(high, count) << 32 | pqo_lsr((uint32_t)x, count) | carried;
+}
+
+static inline unsigned pqo_leading_zeros(uint64_t x) {
+    unsigned high; /* 32 for an empty word, which the builtin does not promise */
+    __asm__("clz %0, %1" : "=r"(high) : "r"((uint32_t)(x >> 32)));
+    return high + pqo_opaque32(high >> 5) * (unsigned)__builtin_clz((uint32_t)x | 1);
+}
+
+#else
+
 /* A compiler's own 64-bit shift may branch on whether the count reaches 32. */
 static inline uint64_t pqo_shift_left(uint64_t x, unsigned count) {
     uint32_t far = pqo_mask_negative32((int32_t)(count << 26)), near = count & 31;
@@ -100,6 +132,8 @@ static inline unsigned pqo_leading_zeros(uint64_t x) {
     uint32_t high = (uint32_t)(x >> 32), empty = ~pqo_mask_nonzero32(high);
     return (unsigned)__builtin_clz(high | ((uint32_t)x & empty)) + (32 & empty);
 }
+
+#endif
 
 #endif
 

@@ -71,33 +71,72 @@ uint64_t pqo_soft_half(uint64_t a) {
     return (a & PQO_SOFT_SIGN) | (rounded & ((uint64_t)normal << 32 | normal));
 }
 
+/* At most 2^62 / d, for d in (2^30, 2^31]. It starts on a tangent, within a ninth, and each of
+ * Newton's steps squares the relative error: below 2^-25 after three, and 2^-29 after four. */
+INLINE uint32_t reciprocal(uint32_t d, int steps) {
+    uint32_t r = 0x55555554 - (uint32_t)(pqo_multiply_wide(d, 0xE38E38E4) >> 31);
+#pragma GCC unroll 4
+    for (int step = 0; step < steps; step++) {
+        const uint64_t error = (UINT64_C(1) << 62) - pqo_multiply_wide(d, r);
+        r += (uint32_t)(pqo_multiply_wide(r, (uint32_t)(error >> 30)) >> 32);
+    }
+    return r;
+}
+
+/* Modulo 2^64. */
+INLINE uint64_t times_word(uint64_t x, uint32_t word) {
+    return pqo_multiply_wide((uint32_t)x, word) +
+           ((uint64_t)pqo_opaque32((uint32_t)(x >> 32) * word) << 32);
+}
+
 uint64_t pqo_soft_divide(uint64_t a, uint64_t b) {
     uint64_t rest = significand_of(a) >> 11, divisor = significand_of(b) >> 11, quotient = 0;
-    for (int bit = 0; bit < 55; bit++) {
-        uint64_t fits = ~pqo_mask_negative64((int64_t)(rest - divisor));
-        rest = (rest - (divisor & fits)) << 1;
-        quotient = (quotient << 1) - fits;
+    const uint32_t inverse = reciprocal((uint32_t)(divisor >> 22) + 1, 3);
+    /* A digit of 18 bits is at most 1 short, so the rest stays below twice the divisor. */
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        const uint32_t digit = (uint32_t)(pqo_multiply_wide((uint32_t)(rest >> 22), inverse) >> 44);
+        rest = (rest << 18) - times_word(divisor, digit);
+        quotient = (quotient << 18) + digit;
     }
+    const uint64_t fits = ~pqo_mask_negative64((int64_t)(rest - divisor));
     return normalise_and_pack((a ^ b) & PQO_SOFT_SIGN, exponent_of(a) - exponent_of(b) + 1023,
-                              quotient << 9 | is_nonzero(rest));
+                              (quotient - fits) << 9 | is_nonzero(rest - (divisor & fits)));
 }
 
 uint64_t pqo_soft_sqrt(uint64_t a) {
-    /* In Q54, rest is (operand - root^2) / bit, for an operand in [1, 4). */
-    int32_t exponent = exponent_of(a) + 1023;
-    uint64_t rest = significand_of(a) >> 9, root = 0;
-    rest += rest & pqo_opaque64(0 - (uint64_t)(exponent & 1));
-    for (uint64_t bit = UINT64_C(1) << 54; bit > 0; bit >>= 1) {
-        uint64_t step = 2 * root + bit, fits = ~pqo_mask_negative64((int64_t)(rest - step));
-        rest = (rest - (step & fits)) << 1;
-        root += bit & fits;
+    /* The operand is in [1, 4), in Q62. Its root's first 28 bits come one at a time. */
+    const int32_t exponent = exponent_of(a) + 1023;
+    uint64_t operand = significand_of(a) >> 1;
+    operand += operand & pqo_opaque64(0 - (uint64_t)(exponent & 1));
+    uint32_t high = 0, left = 0;
+    for (int bit = 0; bit < 28; bit++, operand <<= 2) {
+        left = left << 2 | (uint32_t)(operand >> 62);
+        const uint32_t step = 4 * high + 1, fits = ~pqo_mask_negative32((int32_t)(left - step));
+        left -= step & fits;
+        high = 2 * high - fits;
     }
-    return pack(0, exponent >> 1, root << 9 | is_nonzero(rest));
+    /* The next 27 are left / (2 high), give or take 1. Start below them, and go up. */
+    const uint32_t low = (uint32_t)(pqo_multiply_wide(left, reciprocal(8 * high + 1, 4)) >> 33);
+    uint64_t root = ((uint64_t)high << 27) + low;
+    uint64_t rest = ((uint64_t)left << 54) - times_word(root + ((uint64_t)high << 27), low);
+    rest += 2 * --root + 1;
+    for (int i = 0; i < 2; i++) {
+        const uint64_t step = 2 * root + 1, fits = ~pqo_mask_negative64((int64_t)(rest - step));
+        rest -= step & fits;
+        root -= fits;
+    }
+    return pack(0, exponent >> 1, (root << 9 | is_nonzero(rest)) & pqo_mask_nonzero64(high));
 }
 
+/* Exact, so there is nothing to round. The leading one adds to the exponent. */
 uint64_t pqo_soft_from_int(int32_t a) {
-    uint32_t negative = pqo_mask_negative32(a), magnitude = ((uint32_t)a ^ negative) - negative;
-    return normalise_and_pack((uint64_t)negative << 63, 1023 + 31, (uint64_t)magnitude << 32);
+    const uint32_t negative = pqo_mask_negative32(a),
+                   magnitude = ((uint32_t)a ^ negative) - negative;
+    const unsigned zeros = pqo_leading_zeros((uint64_t)(magnitude | 1) << 32);
+    const uint32_t top = magnitude << zeros, field = (1023 + 30 - zeros) << 20;
+    const uint32_t high = (field & pqo_mask_negative32((int32_t)top)) + (top >> 11);
+    return (uint64_t)(negative << 31 | high) << 32 | top << 21;
 }
 
 int64_t pqo_soft_to_fixed(uint64_t a, unsigned fraction_bits) {

@@ -226,4 +226,4 @@ def test_emulated_add_and_multiply_compile_without_branches(program):
         return re.findall(r"\t(b|b\.\w+|bl|bl?r|[ct]bn?z|ret)\s", listing)
 
     assert branches("pqo_soft_add") == branches("pqo_soft_multiply") == ["ret"]
-    assert len(branches("pqo_soft_divide")) > 1, "its loop shows that branches are found"
+    assert len(branches("pqo_soft_sqrt")) > 1, "its loop shows that branches are found"

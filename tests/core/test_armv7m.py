@@ -125,14 +125,16 @@ def test_the_m3s_reduction_is_exact_over_its_stated_range(p):
         assert np.array_equal((high + 2) * p >> 16, centred(x * w, p))
 
 
-@pytest.mark.parametrize(("name", "operation"), [("add", np.add), ("multiply", np.multiply)])
-def test_soft_floats_are_right_and_take_one_path(machine, name, operation):
+@pytest.mark.parametrize("name", ["add", "multiply", "divide", "sqrt"])
+def test_soft_floats_are_right_and_take_one_path(machine, name):
     rng = np.random.default_rng(1)
     exponents = rng.choice([2, 512, 1023], 600)
     a, b = (doubles(rng, exponents + rng.integers(-gap, gap + 1, 600)) for gap in (1, 40))
+    a, b = (a[b != 0], b[b != 0]) if name == "divide" else (np.abs(a) if name == "sqrt" else a, b)
+    expected = np.sqrt(a) if name == "sqrt" else getattr(np, name)(a, b)
     words = np.stack([a, b], axis=1).view(np.uint32).tolist()
     results = [machine.call(f"pqo_soft_{name}", *arguments) for arguments in words]
-    assert [r.r1 << 32 | r.r0 for r in results] == flushed(operation(a, b)).tolist()
+    assert [r.r1 << 32 | r.r0 for r in results] == flushed(expected).tolist()
     assert len({r.instructions for r in results}) == 1
 
 

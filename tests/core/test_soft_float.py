@@ -83,6 +83,17 @@ def test_half_and_root(exponents):
     assert np.array_equal(soft("r", np.abs(a)), flushed(np.sqrt(np.abs(a))))
 
 
+def test_quotients_and_roots_that_are_exact_or_nearly():
+    """Here a digit that was estimated 1 short decides the rounding."""
+    rng = np.random.default_rng(4)
+    a, b = (np.abs(doubles(rng, rng.integers(900, 1100, COUNT))) for _ in range(2))
+    a, b = a[a * b > 0], b[a * b > 0]
+    for step in (-1, 0, 1):
+        product, square = ((x.view(np.int64) + step).view(np.float64) for x in (a * b, a * a))
+        assert np.array_equal(soft("/", product, b), flushed(product / b))
+        assert np.array_equal(soft("r", square), flushed(np.sqrt(square)))
+
+
 def test_from_int():
     rng = np.random.default_rng(3)
     values = rng.integers(-(2**31), 2**31, COUNT) >> rng.integers(0, 32, COUNT)
