@@ -41,8 +41,11 @@ def map_in_threads(
             waiting.clear()
 
     with ThreadPoolExecutor(others) as pool:
-        started = [pool.submit(drain) for _ in range(others)]
-        drain()
+        try:
+            started = [pool.submit(drain) for _ in range(others)]
+            drain()
+        finally:  # or leaving the pool would wait for every item
+            waiting.clear()
     for future in started:
         future.result()
     return [done[index] for index in range(len(items))]

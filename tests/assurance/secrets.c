@@ -235,8 +235,7 @@ static void winternitz(void) {
     finish_verifying(&verifier);
 }
 
-static void sphincs(void) {
-    const pqo_sphincs_set *set = &pqo_sphincs_fips_128f;
+static void sign_sphincs(const pqo_sphincs_set *set) {
     uint8_t key[PQO_SPHINCS_PRIVATE_KEY_BYTES], *public_key = key + 32;
     pqo_sha256 hash;
     pqo_sphincs_generate(key, set, fresh_seed());
@@ -247,6 +246,12 @@ static void sphincs(void) {
     pqo_sphincs_sign(signature, set, key, &hash);
     pqo_sphincs_begin_message(&hash, set, public_key, signature, message, 0);
     REQUIRE(!pqo_sphincs_verify(set, public_key, signature, &hash));
+}
+
+/* The two standards derive secrets differently. The 128s sets differ only in their sizes. */
+static void sphincs(void) {
+    sign_sphincs(&pqo_sphincs_fips_128f);
+    sign_sphincs(&pqo_sphincs_round3_128f);
 }
 
 /* ---- Rainbow, which is broken ---- */

@@ -51,6 +51,11 @@ def test_gemss_alone():
     live("gemss-128")
 
 
+def test_the_tallest_trees_alone():
+    key = generate("slh-dsa-sha2-128s")
+    key.public_key().verify(key.sign(b""), b"")
+
+
 def test_gemss_keys(backend):
     """They run GeMSS's one kernel, whose portable form takes too long over a signature."""
     assert len(generate("gemss-128").public_key().to_bytes()) == 352_188

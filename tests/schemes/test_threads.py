@@ -1,6 +1,7 @@
 """`precompute` on several threads."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -69,6 +70,19 @@ def test_an_error_in_any_thread_reaches_the_caller(in_caller):
     with pytest.raises(KeyboardInterrupt):
         map_in_threads(work, range(100_000), 2)
     assert len(before) < 100_000
+
+
+def test_an_interrupt_while_the_threads_start_stops_them(monkeypatch):
+    submit, done = ThreadPoolExecutor.submit, []
+
+    def interrupted(pool, function):
+        submit(pool, function)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        map_in_threads(lambda _: done.append(threading.Event().wait(0.001)), range(20_000), 2)
+    assert len(done) < 20_000
 
 
 @pytest.mark.parametrize("threads", [0, -1, 257, 1.5, "2", None, True])
