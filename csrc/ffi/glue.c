@@ -53,22 +53,29 @@ int pqo_ffi_falcon_sign(uint8_t *signature, const pqo_falcon_format *format,
                            randomness_bytes - PQO_FALCON_NONCE_BYTES, draws, &workspace);
 }
 
-int pqo_ffi_lazy_sign(uint8_t *signature, const pqo_falcon_format *format,
-                      const pqo_falcon_basis *basis, pqo_lazy_token *token, pqo_shake256 *hashed,
-                      const uint8_t *message, size_t message_bytes) {
-    ALIGNED pqo_lazy_workspace workspace;
-    pqo_shake256 own;
-    hashed = hash_message(&own, hashed, token->nonce, message, message_bytes);
-    return pqo_lazy_sign(signature, format, basis, token, hashed, &workspace);
+int pqo_ffi_lazy_presign(pqo_lazy_token *const *tokens, size_t count,
+                         const pqo_falcon_public_key *key, uint32_t sigma, const uint8_t *seeds) {
+    int status = PQO_OK;
+    for (size_t i = 0; i < count && status == PQO_OK; i++) {
+        status = pqo_lazy_presign(tokens[i], key, sigma, seeds + i * PQO_LAZY_SEED_BYTES);
+    }
+    return status;
 }
 
-int pqo_ffi_lazy_sign_fft(uint8_t *signature, const pqo_falcon_format *format,
-                          const pqo_lazy_fft_basis *basis, pqo_lazy_token *token,
-                          pqo_shake256 *hashed, const uint8_t *message, size_t message_bytes) {
-    ALIGNED pqo_lazy_fft_workspace workspace;
+int pqo_ffi_lazy_sign(pqo_ffi_lazy_signer *signer, pqo_lazy_token *token, const uint8_t *message,
+                      size_t message_bytes) {
     pqo_shake256 own;
-    hashed = hash_message(&own, hashed, token->nonce, message, message_bytes);
-    return pqo_lazy_sign_fft(signature, format, basis, token, hashed, &workspace);
+    return pqo_ffi_lazy_sign_hashed(signer, token,
+                                    hash_message(&own, NULL, token->nonce, message, message_bytes));
+}
+
+int pqo_ffi_lazy_sign_hashed(pqo_ffi_lazy_signer *signer, pqo_lazy_token *token,
+                             pqo_shake256 *hashed) {
+    ALIGNED pqo_lazy_fft_workspace workspace;
+    return signer->basis != NULL ? pqo_lazy_sign(signer->signature, &signer->format, signer->basis,
+                                                 token, hashed, &workspace.integers)
+                                 : pqo_lazy_sign_fft(signer->signature, &signer->format,
+                                                     signer->fft_basis, token, hashed, &workspace);
 }
 
 int pqo_ffi_verify(const pqo_falcon_format *format, const pqo_falcon_public_key *key,

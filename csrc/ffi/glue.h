@@ -37,12 +37,23 @@ int pqo_ffi_falcon_sign(uint8_t *signature, const pqo_falcon_format *format,
                         const pqo_falcon_signer *signer, const uint8_t *randomness,
                         size_t randomness_bytes, int draws, pqo_shake256 *hashed,
                         const uint8_t *message, size_t message_bytes);
-int pqo_ffi_lazy_sign(uint8_t *signature, const pqo_falcon_format *format,
-                      const pqo_falcon_basis *basis, pqo_lazy_token *token, pqo_shake256 *hashed,
-                      const uint8_t *message, size_t message_bytes);
-int pqo_ffi_lazy_sign_fft(uint8_t *signature, const pqo_falcon_format *format,
-                          const pqo_lazy_fft_basis *basis, pqo_lazy_token *token,
-                          pqo_shake256 *hashed, const uint8_t *message, size_t message_bytes);
+
+/* A token for each of the seeds, which lie end to end. */
+int pqo_ffi_lazy_presign(pqo_lazy_token *const *tokens, size_t count,
+                         const pqo_falcon_public_key *key, uint32_t sigma, const uint8_t *seeds);
+
+/* Each argument from Python costs a hundredth of a lazy signature, so a key's are bundled. */
+typedef struct {
+    pqo_falcon_format format;
+    const pqo_falcon_basis *basis; /* or NULL, to use the next */
+    const pqo_lazy_fft_basis *fft_basis;
+    uint8_t signature[PQO_FALCON_MAX_SIGNATURE_BYTES];
+} pqo_ffi_lazy_signer;
+
+int pqo_ffi_lazy_sign(pqo_ffi_lazy_signer *signer, pqo_lazy_token *token, const uint8_t *message,
+                      size_t message_bytes);
+int pqo_ffi_lazy_sign_hashed(pqo_ffi_lazy_signer *signer, pqo_lazy_token *token,
+                             pqo_shake256 *hashed);
 
 /* Takes a signature of any length, even an empty one. */
 int pqo_ffi_verify(const pqo_falcon_format *format, const pqo_falcon_public_key *key,

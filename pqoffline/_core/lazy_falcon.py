@@ -14,7 +14,7 @@ SEED_BYTES: int = lib.PQO_LAZY_SEED_BYTES
 Token: TypeAlias = CData
 
 _SIGMA_UNIT: int = lib.PQO_LAZY_SIGMA_UNIT
-_NULL = ffi.NULL
+_sign = lib.pqo_ffi_lazy_sign
 
 
 def fixed_point_sigma(sigma: float) -> int:
@@ -38,31 +38,33 @@ class Signer:
     Any thread may make tokens. Calls to sign() share a buffer, so they must not overlap.
     """
 
-    __slots__ = ("_basis", "_format", "_output", "_output_bytes", "_sign", "public_key")
+    __slots__ = ("_basis", "_output", "_pointer", "public_key")
 
     def __init__(self, key: PrivateKey, format: Format, arithmetic: str) -> None:
         self.public_key = key.public_key(format)
-        self._format = format.pointer
-        self._output = ffi.new("uint8_t[]", format.max_bytes)
-        self._output_bytes = ffi.buffer(self._output)
+        self._pointer = ffi.new("pqo_ffi_lazy_signer *", [format.pointer[0]])
+        self._output = memoryview(ffi.buffer(self._pointer.signature))
         if arithmetic == "integer":
-            self._basis = allocate("pqo_falcon_basis *")
+            self._pointer.basis = self._basis = allocate("pqo_falcon_basis *")
             lib.pqo_lazy_prepare(self._basis, key.pointer)
-            self._sign = lib.pqo_ffi_lazy_sign
         else:
-            self._basis = allocate("pqo_lazy_fft_basis *")
+            self._pointer.fft_basis = self._basis = allocate("pqo_lazy_fft_basis *")
             reals = lib.pqo_ffi_arithmetic(ARITHMETICS[arithmetic])
             lib.pqo_lazy_prepare_fft(self._basis, key.pointer, reals)
-            self._sign = lib.pqo_ffi_lazy_sign_fft
 
     def draw_token(self, sigma: float, seed: bytes) -> Token:
         """The token that a fresh seed determines."""
         if len(seed) != SEED_BYTES:
             raise InvalidOption(f"a token's seed has {SEED_BYTES} bytes, not {len(seed)}")
-        token = allocate("pqo_lazy_token *")
-        if lib.pqo_lazy_presign(token, self.public_key.pointer, fixed_point_sigma(sigma), seed):
+        return self.draw_tokens(sigma, seed)[0]
+
+    def draw_tokens(self, sigma: float, seeds: bytes) -> list[Token]:
+        """One for each whole seed. A single call spares threads their turns at the GIL."""
+        tokens = [allocate("pqo_lazy_token *") for _ in range(len(seeds) // SEED_BYTES)]
+        width = fixed_point_sigma(sigma)
+        if lib.pqo_ffi_lazy_presign(tokens, len(tokens), self.public_key.pointer, width, seeds):
             raise InvalidOption(f"the sampler does not take sigma={sigma}")
-        return token
+        return tokens
 
     def build_token(self, nonce: bytes, u0: Sequence[int], u1: Sequence[int]) -> Token:
         """The token with this nonce and blinding."""
@@ -96,13 +98,14 @@ class Signer:
                 return token
         raise InvalidKey("the bytes are not a Lazy Falcon token of this degree")
 
-    def sign(self, token: Token, message: bytes | Chunks) -> bytes | None:
-        """Spend the token. None means that it was spent already, or that it missed a bound."""
+    def sign(self, token: Token, message: bytes | Chunks, header: bytes = b"") -> bytes | None:
+        """Spend the token, and return the header and then the signature.
+
+        None means that the token was spent already, or that it missed a bound.
+        """
         if isinstance(message, bytes):
-            hashed = _NULL
+            length = _sign(self._pointer, token, message, len(message))
         else:
-            hashed, message = absorb(bytes(token.nonce), message), b""
-        length = self._sign(
-            self._output, self._format, self._basis, token, hashed, message, len(message)
-        )
-        return self._output_bytes[:length] if length > 0 else None
+            hashed = absorb(bytes(token.nonce), message)
+            length = lib.pqo_ffi_lazy_sign_hashed(self._pointer, token, hashed)
+        return header + self._output[:length] if length > 0 else None

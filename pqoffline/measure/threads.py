@@ -1,12 +1,14 @@
 """What a second thread gains in offline work."""
 
+import random
 from collections.abc import Sequence
 from functools import partial
 
 from pydantic import JsonValue
 
-from pqoffline.measure.host import host_record, timing_provenance
-from pqoffline.measure.interleave import interleave, time_calls
+from pqoffline.measure.host import host_record
+from pqoffline.measure.interleave import time_calls
+from pqoffline.measure.progress import show_progress
 from pqoffline.measure.ratios import Estimate, round_costs
 from pqoffline.measure.records import Record
 from pqoffline.schemes import registry
@@ -20,22 +22,22 @@ _SIGNATURES = 512  # of one call, whose share a sample is
 def measure_threads(runs: int, provenance: dict[str, JsonValue]) -> list[Record]:
     scheme = registry.scheme(SCHEME)
 
-    def sample(threads: int, count: int) -> list[int]:
-        calls = [partial(scheme.generate().precompute, threads=threads) for _ in range(count)]
-        return [t // _SIGNATURES for t in time_calls([(call, (_SIGNATURES,)) for call in calls])]
-
-    taken = interleave([partial(sample, threads) for threads in _THREADS], runs)
+    samples: dict[int, list[int]] = {threads: [] for threads in _THREADS}
+    # A sample is long, so each is a round: the machine then drifts least between the two.
+    for _ in show_progress(range(runs), "Timing threads"):
+        for threads in random.sample(_THREADS, len(_THREADS)):
+            call = partial(scheme.generate().precompute, threads=threads)
+            samples[threads].append(time_calls([(call, (_SIGNATURES,))])[0] // _SIGNATURES)
     return [
         host_record(
             scheme,
             {"threads": threads, "signatures": _SIGNATURES},
             "offline",
             "time_ns",
-            series.samples,
-            provenance | timing_provenance(series),
-            series.error,
+            taken,
+            provenance | {"clock": "time.perf_counter_ns", "rounds": runs},
         )
-        for threads, series in zip(_THREADS, taken, strict=True)
+        for threads, taken in samples.items()
     ]
 
 

@@ -374,9 +374,9 @@ class PrivateKey(ABC):
     def _sign(self, message: Message, context: bytes) -> bytes:
         """Sign, and enforce the single-use rules."""
 
-    def _sign_owned(self, message: Message) -> bytes:
-        """Sign for a scheme that holds the only reference, and guards threads and forks itself."""
-        return self._sign(message, _NO_CONTEXT)
+    def _sign_owned(self, message: Message, header: bytes) -> bytes:
+        """The header and a signature, for the only holder, which guards threads and forks itself."""
+        return header + self._sign(message, _NO_CONTEXT)
 
     def _precompute(self, count: int, threads: int) -> None:  # noqa: B027
         """A scheme with no offline phase has nothing to do."""

@@ -1,7 +1,7 @@
 """Lazy Falcon: a few signatures a key, each a round-off blinded by a token made in advance."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from pqoffline._core import falcon as falcon_core
 from pqoffline._core import lazy_falcon as core
@@ -89,6 +89,12 @@ class LazyFalconPrivateKey(TokenKey[core.Token]):
         self._spent.clear()
         return self._signer.draw_token(self._sigma, os.urandom(core.SEED_BYTES))
 
+    def _draw_tokens(self, positions: Sequence[int], threads: int) -> list[core.Token]:
+        if threads > 1:
+            return super()._draw_tokens(positions, threads)
+        self._spent.clear()
+        return self._signer.draw_tokens(self._sigma, os.urandom(core.SEED_BYTES * len(positions)))
+
     def _encode_token(self, token: core.Token) -> bytes:
         return core.encode_token(token)
 
@@ -111,15 +117,15 @@ class LazyFalconPrivateKey(TokenKey[core.Token]):
         if self._process is not forks.process:
             raise forks.inherited_key_error(self.scheme.name)
         with self._lock:
-            return self._sign_owned(message)
+            return self._sign_owned(message, b"")
 
-    def _sign_owned(self, message: Message) -> bytes:
+    def _sign_owned(self, message: Message, header: bytes) -> bytes:
         if not self._remaining:
             self._check_usable()
         attempts = 0
         while attempts < MAX_ATTEMPTS:
             token = self._tokens.popleft() if self._tokens else self._draw_token()
-            signature = self._signer.sign(token, message)
+            signature = self._signer.sign(token, message, header)
             self._spent.append(token)
             if signature is not None:
                 self._remaining -= 1

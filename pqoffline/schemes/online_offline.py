@@ -143,6 +143,7 @@ class _Certified:
 class OnlineOfflinePrivateKey(PrivateKey):
     """Signs with the first short-term key of a queue. All but the two ends are fully ready."""
 
+    __slots__ = ("_id", "_lock", "_process", "_queue")
     scheme: OnlineOffline
 
     def __init__(self, scheme: OnlineOffline, long_term: PrivateKey) -> None:
@@ -235,11 +236,11 @@ class OnlineOfflinePrivateKey(PrivateKey):
                     queue.append(self._certify())
                 entry = queue[0]
                 try:
-                    signature = entry.key._sign_owned(message)
+                    signature = entry.key._sign_owned(message, entry.header)
                 except KeyExhausted:  # its last signature was interrupted before the count below
                     self._retired.append(queue.popleft())
                     continue
                 entry.left -= 1
                 if not entry.left:
                     self._retired.append(queue.popleft())
-                return entry.header + signature
+                return signature

@@ -3,7 +3,7 @@
 import threading
 from abc import abstractmethod
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -15,6 +15,7 @@ from pqoffline.schemes.messages import Message
 from pqoffline.schemes.threads import map_in_threads, part_size
 
 Token = TypeVar("Token")
+_LEAST_PART = 4  # all of a Lazy Falcon key's tokens
 
 
 class TokenKey(PrivateKey, Generic[Token]):
@@ -25,7 +26,7 @@ class TokenKey(PrivateKey, Generic[Token]):
     """
 
     # What signing reads lies in the object itself, because a short-term key is seldom in the cache.
-    __slots__ = ("_remaining", "_tokens")
+    __slots__ = ("_lock", "_process", "_remaining", "_tokens")
 
     def __init__(self, scheme: Scheme, used: int) -> None:
         super().__init__(scheme)
@@ -37,6 +38,9 @@ class TokenKey(PrivateKey, Generic[Token]):
     @abstractmethod
     def _draw_token(self, position: int) -> Token:
         """A new token for the signature at this position. Threads may call this at once."""
+
+    def _draw_tokens(self, positions: Sequence[int], threads: int) -> list[Token]:
+        return map_in_threads(self._draw_token, positions, threads)
 
     @abstractmethod
     def _encode_token(self, token: Token) -> bytes:
@@ -87,12 +91,12 @@ class TokenKey(PrivateKey, Generic[Token]):
         while wanted:
             with self._lock:
                 start = self._next_position()
-            part, budget = min(wanted, part_size(threads)), self.scheme.budget
+            part, budget = min(wanted, _LEAST_PART * part_size(threads)), self.scheme.budget
             positions = [0] * part if budget is None else range(start, min(start + part, budget))
             if self._unavailable or not positions:
                 return
             # Outside the lock, so that other threads can sign.
-            tokens = map_in_threads(self._draw_token, positions, threads)
+            tokens = self._draw_tokens(positions, threads)
             with self._lock:
                 for position, token in zip(positions, tokens, strict=True):
                     if position == self._next_position() and not self._unavailable:

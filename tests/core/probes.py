@@ -67,10 +67,10 @@ class Keys:
         return token
 
     def sign_lazily(self, token, form=None):
-        out, form = ffi.new("uint8_t[]", 1462), form or self.format(lib.PQO_FALCON_LAZY)
-        basis = ffi.addressof(self.signer, "basis")
-        result = lib.pqo_ffi_lazy_sign(out, form, basis, token, ffi.NULL, b"", 0)
-        return ffi.buffer(out, result)[:] if result > 0 else result
+        form = form or self.format(lib.PQO_FALCON_LAZY)
+        signer = ffi.new("pqo_ffi_lazy_signer *", [form[0], ffi.addressof(self.signer, "basis")])
+        result = lib.pqo_ffi_lazy_sign(signer, token, b"", 0)
+        return ffi.buffer(signer.signature, result)[:] if result > 0 else result
 
     def vector(self, signature):
         """(s1, s2) of a signature on the empty message."""

@@ -1,5 +1,5 @@
-/* Vectors convert between coefficients and codes. A scalar loop packs or unpacks two codes a step,
- * in a buffer with room for its eight-byte accesses. */
+/* Vectors convert between coefficients and codes. A scalar loop packs four codes a step or
+ * unpacks two, in a buffer with room for its eight-byte accesses. */
 #include "falcon/compress.h"
 
 #include <string.h>
@@ -25,6 +25,14 @@ uint32_t pqo_falcon_measure_avx2(const int16_t *s2, unsigned logn) {
     return (bits + 7) / 8 + seen / (PQO_COMPRESS_MAX_MAGNITUDE + 1) * PQO_COMPRESS_NEVER_FITS;
 }
 
+/* At most 56 bits. */
+static inline void append(uint8_t *buffer, uint64_t *pending, uint64_t *bits, uint64_t code,
+                          uint64_t length) {
+    *pending = *pending << length | code;
+    pqo_store64(buffer + *bits / 8, __builtin_bswap64(*pending << (-(*bits % 8 + length) & 63)));
+    *bits += length;
+}
+
 void pqo_falcon_compress_avx2(uint8_t *out, const int16_t *s2, unsigned logn) {
     const size_t pairs = (size_t)1 << (logn - 1);
     const __m256i zero = _mm256_setzero_si256(), one = _mm256_set1_epi32(1);
@@ -47,11 +55,15 @@ void pqo_falcon_compress_avx2(uint8_t *out, const int16_t *s2, unsigned logn) {
 
     uint8_t buffer[PQO_FALCON_MAX_SIGNATURE_BYTES + 8];
     uint64_t pending = 0, bits = 0;
-    for (size_t i = 0; i < pairs; i++) {
-        uint64_t length = codes[i] & 0xFF, count = bits % 8 + length;
-        pending = pending << length | codes[i] >> 8;
-        pqo_store64(buffer + bits / 8, __builtin_bswap64(pending << (-count & 63)));
-        bits += length;
+    for (size_t i = 0; i < pairs; i += 2) {
+        uint64_t code = codes[i] >> 8, length = codes[i] & 0xFF;
+        const uint64_t next_length = codes[i + 1] & 0xFF;
+        if (__builtin_expect(length + next_length > 56, 0)) {
+            append(buffer, &pending, &bits, code, length);
+            code = length = 0;
+        }
+        append(buffer, &pending, &bits, code << next_length | codes[i + 1] >> 8,
+               length + next_length);
     }
     memcpy(out, buffer, (bits + 7) / 8);
 }

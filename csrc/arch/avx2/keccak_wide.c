@@ -10,12 +10,13 @@
 #define R(i) "%%ymm" #i
 #define COPY(to, from) "vmovdqa64 " R(from) "," R(to) ";"
 #define ROTATE(to, from, count) "vprolq $" #count "," R(from) "," R(to) ";"
+#define XOR2(to, a, b) "vpxorq " R(b) "," R(a) "," R(to) ";"
 #define XOR(a, b, c) "vpternlogq $0x96," R(c) "," R(b) "," R(a) ";" /* a ^= b ^ c */
 #define CHI(a, b, c) "vpternlogq $0xD2," R(c) "," R(b) "," R(a) ";" /* a ^= ~b & c */
 
 #define PARITY(out, a, b, c, d, e) COPY(out, a) XOR(out, b, c) XOR(out, d, e)
-#define THETA(left, right, a, b, c, d, e) ROTATE(30, right, 1) \
-    XOR(a, left, 30) XOR(b, left, 30) XOR(c, left, 30) XOR(d, left, 30) XOR(e, left, 30)
+#define THETA(out, left, right) ROTATE(out, right, 1) XOR2(out, out, left)
+#define MOVE(to, from, theta, count) XOR2(to, from, theta) ROTATE(to, to, count)
 /* Copies of a and b are in 30 and 31. */
 #define ROW(a, b, c, d, e) COPY(30, a) COPY(31, b) \
     CHI(a, b, c) CHI(b, c, d) CHI(c, d, e) CHI(d, e, 30) CHI(e, 30, 31)
@@ -24,16 +25,14 @@
 #define ROUNDS "1:" \
     PARITY(25, 0, 5, 10, 15, 20) PARITY(26, 1, 6, 11, 16, 21) PARITY(27, 2, 7, 12, 17, 22) \
     PARITY(28, 3, 8, 13, 18, 23) PARITY(29, 4, 9, 14, 19, 24) \
-    THETA(25, 27, 1, 6, 11, 16, 21) THETA(28, 25, 4, 9, 14, 19, 24) \
-    THETA(26, 28, 2, 7, 12, 17, 22) THETA(29, 26, 0, 5, 10, 15, 20) \
-    THETA(27, 29, 3, 8, 13, 18, 23) \
-    COPY(31, 1) \
-    ROTATE(1, 6, 44)   ROTATE(6, 9, 20)  ROTATE(9, 22, 61)  ROTATE(22, 14, 39) \
-    ROTATE(14, 20, 18) ROTATE(20, 2, 62) ROTATE(2, 12, 43)  ROTATE(12, 13, 25) \
-    ROTATE(13, 19, 8)  ROTATE(19, 23, 56) ROTATE(23, 15, 41) ROTATE(15, 4, 27) \
-    ROTATE(4, 24, 14)  ROTATE(24, 21, 2) ROTATE(21, 8, 55)  ROTATE(8, 16, 45) \
-    ROTATE(16, 5, 36)  ROTATE(5, 3, 28)  ROTATE(3, 18, 21)  ROTATE(18, 17, 15) \
-    ROTATE(17, 11, 10) ROTATE(11, 7, 6)  ROTATE(7, 10, 3)   ROTATE(10, 31, 1) \
+    THETA(30, 25, 27) THETA(31, 27, 29) THETA(27, 29, 26) THETA(29, 26, 28) THETA(26, 28, 25) \
+    XOR2(25, 1, 30) XOR2(0, 0, 27) \
+    MOVE(1, 6, 30, 44) MOVE(6, 9, 26, 20) MOVE(9, 22, 29, 61) MOVE(22, 14, 26, 39) \
+    MOVE(14, 20, 27, 18) MOVE(20, 2, 29, 62) MOVE(2, 12, 29, 43) MOVE(12, 13, 31, 25) \
+    MOVE(13, 19, 26, 8) MOVE(19, 23, 31, 56) MOVE(23, 15, 27, 41) MOVE(15, 4, 26, 27) \
+    MOVE(4, 24, 26, 14) MOVE(24, 21, 30, 2) MOVE(21, 8, 31, 55) MOVE(8, 16, 30, 45) \
+    MOVE(16, 5, 27, 36) MOVE(5, 3, 31, 28) MOVE(3, 18, 31, 21) MOVE(18, 17, 29, 15) \
+    MOVE(17, 11, 30, 10) MOVE(11, 7, 29, 6) MOVE(7, 10, 27, 3) ROTATE(10, 25, 1) \
     ROW(0, 1, 2, 3, 4) "vpxorq (%[constant])%{1to4%}," R(0) "," R(0) ";" \
     ROW(5, 6, 7, 8, 9) ROW(10, 11, 12, 13, 14) ROW(15, 16, 17, 18, 19) ROW(20, 21, 22, 23, 24) \
     "add $8, %[constant]; cmp %[end], %[constant]; jne 1b;"
