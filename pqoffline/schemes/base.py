@@ -375,7 +375,7 @@ class PrivateKey(ABC):
         """Sign, and enforce the single-use rules."""
 
     def _sign_owned(self, message: Message, header: bytes) -> bytes:
-        """The header and a signature, for the only holder, which guards threads and forks itself."""
+        """The header and a signature, for a sole holder that guards threads and forks itself."""
         return header + self._sign(message, _NO_CONTEXT)
 
     def _precompute(self, count: int, threads: int) -> None:  # noqa: B027

@@ -7,12 +7,13 @@ from collections import Counter
 import pytest
 
 import pqoffline as pq
+from pqoffline._core.lazy_falcon import Signer
 from pqoffline.measure import interleave as timing
 from pqoffline.measure import workloads
 from pqoffline.measure.ratios import Estimate, load_warning, round_costs
 from pqoffline.measure.records import InvalidResults, Record
 from pqoffline.measure.workloads import Workload
-from pqoffline.schemes.lazy_falcon import LazyFalcon, LazyFalconPrivateKey
+from pqoffline.schemes.lazy_falcon import LazyFalcon
 
 KEYGEN, TOKEN = 1000, 1
 
@@ -97,13 +98,14 @@ def work_clock(monkeypatch):
         original = getattr(owner, name)
 
         def charged(*arguments):
-            now[0] += cost
-            return original(*arguments)
+            made = original(*arguments)
+            now[0] += cost * (len(made) if isinstance(made, list) else 1)
+            return made
 
         monkeypatch.setattr(owner, name, charged)
 
     charge(LazyFalcon, "_generate", KEYGEN)
-    charge(LazyFalconPrivateKey, "_draw_token", TOKEN)
+    charge(Signer, "draw_tokens", TOKEN)
     monkeypatch.setattr(timing, "perf_counter_ns", lambda: now[0])
 
 

@@ -145,7 +145,7 @@ def test_ready_counts_the_tokens_that_a_retry_uses(monkeypatch):
 def test_signing_goes_on_while_another_thread_draws_tokens(monkeypatch):
     key = pq.scheme("oo-falcon-512", sigma=0).generate()
     key.precompute(1)
-    signatures, draw = [], Signer.draw_token
+    signatures, draw = [], Signer.draw_tokens
 
     def draw_after_a_signature(*args):
         thread = threading.Thread(target=lambda: signatures.append(key.sign(b"")))
@@ -154,7 +154,7 @@ def test_signing_goes_on_while_another_thread_draws_tokens(monkeypatch):
         assert signatures
         return draw(*args)
 
-    monkeypatch.setattr(Signer, "draw_token", draw_after_a_signature)
+    monkeypatch.setattr(Signer, "draw_tokens", draw_after_a_signature)
     key.precompute(1)
     assert key.ready == 1
 
