@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pqoffline import testing
 from pqoffline.schemes import Scheme
+from pqoffline.testing.raw import signature_vector
 
 HEADER_AND_NONCE_BYTES = 41
 # Falcon's specification puts its bound at 1.1 times the expected norm.
@@ -23,7 +23,7 @@ def sample_signatures(scheme: Scheme, count: int) -> tuple[list[int], list[int]]
             key = scheme.generate()
         message = os.urandom(32)
         signature = key.sign(message)
-        vector = np.array(testing.signature_vector(key.public_key(), signature, message), np.int64)
+        vector = np.array(signature_vector(key.public_key(), signature, message), np.int64)
         norms.append(int(np.sum(vector**2)))
         sizes.append(len(signature))
     return norms, sizes

@@ -12,6 +12,8 @@ from pqoffline.schemes.options import whole_number
 if TYPE_CHECKING:
     from pqoffline.device.emulator import Machine
 
+__all__ = ["Kernels", "Q"]
+
 Q = 8380417
 MAX_NUSSBAUMER_BITS = 27
 

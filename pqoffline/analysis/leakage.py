@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pqoffline import testing
 from pqoffline.schemes import Scheme
+from pqoffline.testing.raw import private_basis, signature_vector
 
 
 def slot_power(polynomials: ArrayLike) -> NDArray[np.float64]:
@@ -33,8 +34,8 @@ def correlations(scheme: Scheme, private_key: bytes, counts: Sequence[int]) -> l
     key = testing.load_private_key(scheme, private_key)
     public = key.public_key()
     messages = [os.urandom(32) for _ in range(max(counts))]
-    halves = [testing.signature_vector(public, key.sign(m), m)[1] for m in messages]
+    halves = [signature_vector(public, key.sign(m), m)[1] for m in messages]
     totals = np.cumsum(slot_power(halves), axis=0)
-    basis = testing.private_basis(key)
+    basis = private_basis(key)
     secret = slot_power(basis.f) + slot_power(basis.F)
     return [float(np.corrcoef(totals[count - 1], secret)[0, 1]) for count in counts]

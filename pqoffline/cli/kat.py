@@ -27,19 +27,21 @@ def kat(
     ] = None,
 ) -> None:
     """Check known answers, and name the first one that differs."""
-    from pqoffline import testing  # loads cryptography, which other commands need not wait for
+    # These load cryptography, which other commands need not wait for.
+    from pqoffline.testing.kat import check_vector_file
+    from pqoffline.testing.lazy_vectors import LAZY_VECTOR_FILES
 
     chosen = None if scheme is None else pq.scheme(scheme)
     if file is not None:
         files = [file]
     elif chosen is None:
-        files = list(testing.LAZY_VECTOR_FILES.values())
-    elif chosen.name in testing.LAZY_VECTOR_FILES:
-        files = [testing.LAZY_VECTOR_FILES[chosen.name]]
+        files = list(LAZY_VECTOR_FILES.values())
+    elif chosen.name in LAZY_VECTOR_FILES:
+        files = [LAZY_VECTOR_FILES[chosen.name]]
     else:
         raise pq.InvalidOption(f"no vectors for {chosen.name} come with the package: give a FILE")
     for path in files:
-        agreement = testing.check_vector_file(path, chosen)
+        agreement = check_vector_file(path, chosen)
         status = pq.scheme(agreement.scheme).security.status
         print(f"{agreement.scheme} ({status}): {agreement.summary}")
         if agreement.caveat:

@@ -19,6 +19,7 @@ from pqoffline.device.images import MAX_MESSAGE_BYTES
 from pqoffline.device.session import open_device
 from pqoffline.measure.host import SIZES, scheme_operations
 from pqoffline.schemes.falcon import FalconFamily
+from pqoffline.testing.raw import signature_vector
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")  # a compiler's warning
 
@@ -134,7 +135,7 @@ def compare_inner_functions(run, key):
         expected = digest(ffi.unpack(token.u0, n), ffi.unpack(token.u1, n))
         assert run("offline_inner", seed=chosen) == expected
         operations = ["online_inner", "online_inner_unprepared"]
-    vector = testing.signature_vector(key.public_key(), signature, MESSAGE)
+    vector = signature_vector(key.public_key(), signature, MESSAGE)
     for operation in operations:
         assert run(operation, MESSAGE, seed=chosen) == digest(*vector)
 

@@ -12,6 +12,7 @@ import pytest
 
 import pqoffline as pq
 from pqoffline import testing
+from pqoffline.testing.raw import private_basis, signature_vector
 from tests.models import falcon as model
 from tests.models import rsp
 
@@ -69,7 +70,7 @@ def test_every_reproducible_key_pair(known_answers, n, backend):
             key = testing.derive_key(f"falcon-{n}", bytes.fromhex(extra["keygen_seed"]))
             assert key.to_bytes() == record.sk, record.count
             assert key.public_key().to_bytes() == record.pk
-            assert np.int8(testing.private_basis(key).G).tobytes() == bytes.fromhex(extra["G"])
+            assert np.int8(private_basis(key).G).tobytes() == bytes.fromhex(extra["G"])
 
 
 def test_the_padded_known_answers_have_the_published_digest(vectors, known_answers, n):
@@ -107,12 +108,12 @@ def test_keys_and_signatures_pass_both_ways_with_pqcrypto(name, backend):
 @pytest.mark.parametrize("arithmetic", ARITHMETICS)
 def test_the_model_accepts_everyday_keys_and_signatures(n, arithmetic, backend):
     key = pq.scheme(f"falcon-{n}", arithmetic=arithmetic).generate()
-    f, g, F, G = testing.private_basis(key)
+    f, g, F, G = private_basis(key)
     assert list(model.multiply(f, G) - model.multiply(g, F)) == [model.Q] + [0] * (n - 1)
     public, signature = key.public_key(), key.sign(b"m")
     assert model.verify(public.to_bytes(), signature, b"m", n)
     assert np.array_equal(
-        testing.signature_vector(public, signature, b"m"),
+        signature_vector(public, signature, b"m"),
         model.signature_vector(public.to_bytes(), signature, b"m", n),
     )
 
@@ -210,7 +211,7 @@ def test_a_private_key_with_a_flipped_bit_is_refused(key):
 
 
 def test_private_keys_that_are_no_ntru_basis_are_refused(key, n, backend):
-    f, g, F, _ = map(np.array, testing.private_basis(key))
+    f, g, F, _ = map(np.array, private_basis(key))
     assert model.encode_private(f, g, F) == key.to_bytes()
     zero = 0 * f
     for bad in (g, f, F), (f, g, -F), (f, g, zero), (f, g, f), (zero, g, F), (zero, zero, zero):

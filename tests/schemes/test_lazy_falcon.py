@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import pqoffline as pq
 from pqoffline import testing
 from pqoffline.schemes.lazy_falcon import MAX_SIGMA
+from pqoffline.testing.raw import private_basis, signature_vector
 from tests.models import falcon as falcon_model
 from tests.models import lazy_falcon as model
 
@@ -54,7 +55,7 @@ def test_every_arithmetic_agrees_with_the_model(keys, n, message, seed, sigma):
     random = np.random.default_rng(seed)
     token = testing.Token(random.bytes(40), *random.normal(0, sigma, (2, n)).round().astype(int))
     public = keys[0].public_key().to_bytes()
-    expected = model.sign(testing.private_basis(keys[0]), public, token, message)
+    expected = model.sign(private_basis(keys[0]), public, token, message)
     fits = len(expected) <= keys[0].scheme.max_signature_bytes
     for key in keys:
         if fits and model.verify(public, expected, message, n):
@@ -70,14 +71,12 @@ def test_everyday_tokens_blind_with_the_chosen_sigma(n, sigma):
 
     def mean_norm(sigma):
         key = pq.scheme(f"lazy-falcon-{n}", sigma=sigma, budget=500).generate(seed=SEED, used=0)
-        vectors = [
-            testing.signature_vector(key.public_key(), key.sign(b""), b"") for _ in range(500)
-        ]
+        vectors = [signature_vector(key.public_key(), key.sign(b""), b"") for _ in range(500)]
         return np.mean(np.sum(np.square(vectors), axis=(1, 2)))
 
     # A round-off has coordinates that are uniform on an interval of length 1.
     key = pq.scheme(f"lazy-falcon-{n}").generate(seed=SEED, used=0)
-    round_off = n * np.sum(np.square(testing.private_basis(key))) / 12
+    round_off = n * np.sum(np.square(private_basis(key))) / 12
     assert mean_norm(sigma) == pytest.approx(round_off + 2 * n * sigma**2, rel=0.03)
 
 

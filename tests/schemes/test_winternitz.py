@@ -15,6 +15,8 @@ from hypothesis import strategies as st
 import pqoffline as pq
 from pqoffline import testing
 from pqoffline._core import winternitz as core
+from pqoffline.testing.kat import check_vector_file
+from pqoffline.testing.vector_files import Mismatch
 from tests.models import falcon, formats
 
 MESSAGE = b"a message"
@@ -84,14 +86,14 @@ def test_botans_trees(vectors, index):
 
 @pytest.mark.parametrize(("name", "count"), [("keyGen", 9), ("sigVer", 8), ("sigVer-SP800-208", 8)])
 def test_acvp(vectors, name, count, tmp_path):
-    agreement = testing.check_vector_file(vectors / "lms" / f"acvp-LMS-{name}.json")
+    agreement = check_vector_file(vectors / "lms" / f"acvp-LMS-{name}.json")
     assert agreement.summary.startswith(f"{count} of {count} ")
     changed = read(vectors, f"acvp-LMS-{name}")
     first = changed["testGroups"][0]["tests"][0]
     first |= {"i": "00" * 16} if name == "keyGen" else {"testPassed": not first["testPassed"]}
     (tmp_path / "changed.json").write_text(json.dumps(changed))
-    with pytest.raises(testing.Mismatch):
-        testing.check_vector_file(tmp_path / "changed.json")
+    with pytest.raises(Mismatch):
+        check_vector_file(tmp_path / "changed.json")
 
 
 @pytest.mark.parametrize("w", WS)

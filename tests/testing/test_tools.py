@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import pqoffline as pq
 from pqoffline import testing
+from pqoffline.testing.raw import private_basis, signature_vector
 from tests.models import rsp
 
 NONCE, SEED = bytes(range(40)), bytes(range(32))
@@ -29,7 +30,7 @@ def test_falcons_bytes_load_as_an_unspent_lazy_key(falcon, lazy):
     assert lazy.remaining == 4
     assert lazy.public_key().to_bytes() == falcon.public_key().to_bytes()
     assert testing.private_key_bytes(lazy) == falcon.to_bytes()
-    assert testing.private_basis(lazy) == testing.private_basis(falcon)
+    assert private_basis(lazy) == private_basis(falcon)
     with pytest.raises(pq.InvalidKey, match="NTRU"):
         testing.load_private_key(lazy.scheme, falcon.to_bytes()[:-8] + bytes(8))
 
@@ -79,8 +80,8 @@ def test_other_schemes_are_refused_by_name():
     key = pq.scheme("ed25519").generate()
     for call in (
         lambda: testing.sign_with(key, b"m", seed=SEED),
-        lambda: testing.private_basis(key),
-        lambda: testing.signature_vector(key.public_key(), key.sign(b"m"), b"m"),
+        lambda: private_basis(key),
+        lambda: signature_vector(key.public_key(), key.sign(b"m"), b"m"),
     ):
         with pytest.raises(pq.InvalidOption, match="ed25519"):
             call()
@@ -88,7 +89,7 @@ def test_other_schemes_are_refused_by_name():
 
 def test_a_malformed_signature_has_no_vector(falcon):
     with pytest.raises(pq.InvalidSignature):
-        testing.signature_vector(falcon.public_key(), falcon.sign(b"m")[:-1], b"m")
+        signature_vector(falcon.public_key(), falcon.sign(b"m")[:-1], b"m")
 
 
 @given(message=st.binary(max_size=100))
