@@ -7,8 +7,9 @@ from pqoffline.errors import InvalidOption
 from pqoffline.measure.points import OPERATIONS, Point
 from pqoffline.measure.records import Record
 from pqoffline.measure.targets import TARGETS, open_target
-from pqoffline.schemes import Scheme, scheme
+from pqoffline.schemes import Scheme
 from pqoffline.schemes.options import nearest, whole_number
+from pqoffline.schemes.registry import as_scheme
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +49,7 @@ def resolve_schemes(schemes: str | Scheme | Iterable[str | Scheme]) -> list[Sche
     listed = [schemes] if isinstance(schemes, str | Scheme) else list(schemes)
     if not listed:
         raise InvalidOption("name at least one scheme: `pqoffline schemes` lists them")
-    resolved = [item if isinstance(item, Scheme) else scheme(item) for item in listed]
+    resolved = [as_scheme(item) for item in listed]
     return list(dict.fromkeys(resolved))
 
 

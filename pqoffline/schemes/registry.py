@@ -66,6 +66,10 @@ def scheme(name: str, **options: object) -> Scheme:
     return factory({**written, **options})
 
 
+def as_scheme(given: Scheme | str) -> Scheme:
+    return given if isinstance(given, Scheme) else scheme(given)
+
+
 def _factory(name: str) -> Callable[[Mapping[str, object]], Scheme]:
     if name in _FACTORIES:
         return partial(pkgutil.resolve_name(_FACTORIES[name]), name)

@@ -68,8 +68,8 @@ def check_scheme(
     if unknown := set(skip) - set(names):
         raise InvalidOption(f"no property is named {min(unknown)!r}: skip {', '.join(names)}")
     trial = Trial(
-        _as_scheme(scheme),
-        None if reference is None else _as_scheme(reference),
+        registry.as_scheme(scheme),
+        None if reference is None else registry.as_scheme(reference),
         exhaustive=exhaustive,
         strongly_unforgeable=strongly_unforgeable,
         deterministic=deterministic,
@@ -91,10 +91,6 @@ def check_scheme(
             ) from failure.cause
         report.passed.append(each.name)
     return report
-
-
-def _as_scheme(scheme: Scheme | str) -> Scheme:
-    return scheme if isinstance(scheme, Scheme) else registry.scheme(scheme)
 
 
 def _shown(value: object) -> str:

@@ -39,10 +39,6 @@ class OverBound(Error):
     """The chosen token gives a signature over the norm or length bound, which is withheld."""
 
 
-def _as_scheme(scheme: Scheme | str) -> Scheme:
-    return scheme if isinstance(scheme, Scheme) else registry.scheme(scheme)
-
-
 def _basis_of(key: PrivateKey) -> core.PrivateKey:
     if not isinstance(key, FalconPrivateKey | LazyFalconPrivateKey):
         raise InvalidOption(f"a Falcon or Lazy Falcon key is needed, not one of {key.scheme.name}")
@@ -54,7 +50,7 @@ def load_private_key(scheme: Scheme | str, raw: BytesLike) -> PrivateKey:
 
     So do lms, which takes SEED and I, and winternitz, which takes SEED, I and q.
     """
-    scheme = _as_scheme(scheme)
+    scheme = registry.as_scheme(scheme)
     if isinstance(scheme, Winternitz):
         return scheme._from_raw(as_bytes(raw, "a private key"), 0)
     if isinstance(scheme, FalconFamily):
@@ -83,7 +79,7 @@ def derive_key(scheme: Scheme | str, seed: BytesLike) -> PrivateKey:
     That of SPHINCS+ and SLH-DSA is SK.seed, SK.prf and PK.seed.
     That of lms and winternitz is RFC 8554's SEED, and then I if that is not to be derived from it.
     """
-    scheme, seed = _as_scheme(scheme), as_bytes(seed, "a seed")
+    scheme, seed = registry.as_scheme(scheme), as_bytes(seed, "a seed")
     if isinstance(scheme, OnlineOffline):
         return OnlineOfflinePrivateKey(scheme, derive_key(scheme.long_term, seed))
     return scheme._derive(seed, 0)

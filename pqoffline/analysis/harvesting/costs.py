@@ -95,7 +95,7 @@ class Costs:
         if isinstance(records, str | os.PathLike):
             path = Path(records).expanduser()
             records = read_records(path / "results.jsonl" if path.is_dir() else path)
-        scheme = registry.scheme(scheme) if isinstance(scheme, str) else scheme
+        scheme = registry.as_scheme(scheme)
         own = _records_of(list(records), scheme, target)
         if monolithic is None:
             monolithic = ["sign"] if _candidates(own, "sign") else [*offline, "online"]

@@ -52,7 +52,7 @@ def firmware_for(board: Board, scheme: Scheme | str, *, streaming: bool = False)
 
     A streaming verifier has an image of its own, which is all that some schemes have.
     """
-    scheme = scheme if isinstance(scheme, Scheme) else registry.scheme(scheme)
+    scheme = registry.as_scheme(scheme)
     if streaming or (scheme.has_stream_verifier and scheme.name not in device_scheme_names()):
         from pqoffline.device.families import streaming as family
 

@@ -1,35 +1,30 @@
-"""The interface of every scheme. It checks arguments, so that subclasses hold only the scheme."""
+"""A scheme with its options, and how far it can be trusted."""
 
 from __future__ import annotations
 
-import hashlib
-import os
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NoReturn, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from pqoffline.errors import (
     BrokenSchemeWarning,
     InvalidKey,
     InvalidOption,
     InvalidSignature,
-    KeyExhausted,
-    KeyUnavailable,
 )
 from pqoffline.schemes.derivation import SEED_BYTES, expand_seed
-from pqoffline.schemes.messages import BytesLike, Message, MessageSource, as_bytes, open_message
+from pqoffline.schemes.messages import BytesLike, as_bytes
 from pqoffline.schemes.options import Kind, Option, resolve_options, whole_number, with_options
-from pqoffline.schemes.threads import MAX_THREADS
 
 if TYPE_CHECKING:
     from pqoffline._core.stream import Setup
+    from pqoffline.schemes.base.private_key import PrivateKey
+    from pqoffline.schemes.base.public_key import PublicKey
     from pqoffline.schemes.streaming import Streaming, StreamVerifier
 
-_NO_CONTEXT = b""
+NO_CONTEXT = b""
 
 Status: TypeAlias = Literal["broken", "historical", "research", "standard"]
 
@@ -47,15 +42,6 @@ class Security:
 
     def __str__(self) -> str:
         return f"{self.status}: {self.note}"
-
-
-class Holdings(NamedTuple):
-    """All that a private key holds, as a key file stores it."""
-
-    secret: bytes
-    used: int = 0
-    tokens: Iterable[bytes] = ()  # in the order of their use
-    short_term: Iterable[Holdings] = ()
 
 
 class Scheme(ABC):
@@ -110,7 +96,7 @@ class Scheme(ABC):
         anchor: BytesLike,
         signature_length: int,
         message_length: int,
-        context: BytesLike = _NO_CONTEXT,
+        context: BytesLike = NO_CONTEXT,
     ) -> StreamVerifier:
         """A verifier that holds only `public.anchor()`, and asks for all else in chunks."""
         from pqoffline._core.stream import Stream
@@ -248,196 +234,3 @@ class Scheme(ABC):
 
     def __repr__(self) -> str:
         return f"<Scheme {self} ({self.security.status})>"
-
-
-class PublicKey(ABC):
-    """Verifies signatures. It can be compared, hashed, pickled and shared between threads."""
-
-    def __init__(self, scheme: Scheme) -> None:
-        self.scheme = scheme
-
-    def verify(
-        self, signature: BytesLike, message: MessageSource, context: BytesLike = _NO_CONTEXT
-    ) -> None:
-        """Return None if the signature is valid for the message, or raise InvalidSignature."""
-        if type(signature) is bytes and type(message) is bytes and context is _NO_CONTEXT:
-            return self._verify(signature, message, _NO_CONTEXT)
-        signature = as_bytes(signature, "a signature")
-        context = self.scheme._check_context(context)
-        with open_message(message) as opened:
-            return self._verify(signature, opened, context)
-
-    @abstractmethod
-    def to_bytes(self) -> bytes:
-        """The scheme's standard encoding."""
-
-    def anchor(self) -> bytes:
-        """All that a streaming verifier stores of this key."""
-        return self._anchor(self.scheme._required_streaming().kind.anchor_bytes)
-
-    def stream_hints(self, signature: BytesLike, message: MessageSource) -> bytes:
-        """What a sender computes to spare the verifier work. It is empty for most schemes."""
-        self.scheme._required_streaming()
-        with open_message(message) as opened:
-            return self._stream_hints(as_bytes(signature, "a signature"), opened)
-
-    def _anchor(self, length: int) -> bytes:
-        return hashlib.shake_256(self.to_bytes()).digest(length)
-
-    def _stream_hints(self, signature: bytes, message: Message) -> bytes:
-        return b""
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a new .pub file, which `pq.open_public_key` reads."""
-        from pqoffline.schemes.keyfiles.public import save_public_key
-
-        save_public_key(self, Path(path))
-
-    @abstractmethod
-    def _verify(self, signature: bytes, message: Message, context: bytes) -> None: ...
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, PublicKey):
-            return NotImplemented
-        return (self.scheme.identity, self.to_bytes()) == (other.scheme.identity, other.to_bytes())
-
-    def __hash__(self) -> int:
-        return hash(self.to_bytes())
-
-    def __reduce__(self) -> tuple[object, tuple[bytes]]:
-        return self.scheme.load_public_key, (self.to_bytes(),)
-
-    def __repr__(self) -> str:
-        return f"<PublicKey {self.scheme} ({self.scheme.security.status})>"
-
-
-class PrivateKey(ABC):
-    """Signs. Threads may share it. It cannot be copied or pickled."""
-
-    _unavailable: str | None = None  # why it can no longer be used
-
-    def __init__(self, scheme: Scheme) -> None:
-        self.scheme = scheme
-
-    @property
-    def ready(self) -> int:
-        """The signatures that need no offline work, unless one of them has to retry."""
-        return 0
-
-    @property
-    def remaining(self) -> int | None:
-        """The signatures left in the key's life; None if it is unlimited."""
-        return None
-
-    def precompute(self, count: int, *, threads: int = 1) -> None:
-        """Offline: get ready for `count` more signatures, or as many as the key has left."""
-        checked = whole_number(count)
-        if checked is None:
-            raise InvalidOption(f"the count must be a whole number, 0 or more, not {count!r}")
-        workers = whole_number(threads)
-        if not workers or workers > MAX_THREADS:
-            raise InvalidOption(
-                f"threads must be a number from 1 to {MAX_THREADS}, not {threads!r}"
-            )
-        self._check_available()
-        self._precompute(checked, workers)
-
-    def sign(self, message: MessageSource, context: BytesLike = _NO_CONTEXT) -> bytes:
-        """Sign a bytes-like object or a binary file. Any missing offline work is done first."""
-        if type(message) is bytes and context is _NO_CONTEXT and not self._unavailable:
-            return self._sign(message, _NO_CONTEXT)
-        context = self.scheme._check_context(context)
-        self._check_usable()
-        with open_message(message, rereadable=self.scheme._rereads_message) as opened:
-            return self._sign(opened, context)
-
-    @abstractmethod
-    def public_key(self) -> PublicKey:
-        """The key that verifies this one's signatures."""
-
-    def to_bytes(self) -> bytes:
-        """The scheme's standard encoding, unencrypted. A key with a budget raises InvalidKey."""
-        raise self.scheme._no_private_encoding()
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Move the key, with its tokens, into a new key file, which `pq.open_key` reads.
-
-        This object then raises KeyUnavailable. If saving fails, it is as it was.
-        """
-        from pqoffline.schemes.keyfiles.stored import save_key
-
-        self._check_available()
-        self._check_storable()
-        save_key(self, Path(path))
-
-    @abstractmethod
-    def _sign(self, message: Message, context: bytes) -> bytes:
-        """Sign, and enforce the single-use rules."""
-
-    def _sign_owned(self, message: Message, header: bytes) -> bytes:
-        """The header and a signature, for a sole holder that guards threads and forks itself."""
-        return header + self._sign(message, _NO_CONTEXT)
-
-    def _precompute(self, count: int, threads: int) -> None:  # noqa: B027
-        """A scheme with no offline phase has nothing to do."""
-
-    def _check_usable(self) -> None:
-        """Raise what signing would, before a message that cannot be read again is consumed."""
-        self._check_available()
-        if self.remaining == 0:
-            raise self._exhausted()
-
-    def _check_available(self) -> None:
-        """Raise KeyUnavailable if the key's state belongs to another holder."""
-        if self._unavailable:
-            raise KeyUnavailable(self._unavailable)
-
-    def _exhausted(self) -> KeyExhausted:
-        return KeyExhausted(
-            f"this {self.scheme.name} key has spent its budget of {self.scheme.budget} "
-            "signatures: generate a new key, or use an oo- scheme, which does that itself"
-        )
-
-    # What a key file needs. The defaults serve a key that has no budget and no offline phase.
-
-    def _check_storable(self) -> None:
-        kind = type(self.scheme)
-        if kind._restore is Scheme._restore and kind._load_private is Scheme._load_private:
-            raise self.scheme._no_private_encoding()  # the key would move into a file for good
-
-    def _secret(self) -> bytes:
-        """The part of the key that never changes."""
-        if self.scheme.budget is not None or self.scheme.has_offline_phase:
-            raise InvalidKey(f"{self.scheme.name} does not say how a key file is to hold its state")
-        return self.to_bytes()
-
-    def _holdings(self) -> Holdings:
-        return Holdings(self._secret(), (self.scheme.budget or 0) - (self.remaining or 0))
-
-    @contextmanager
-    def _handing_over(self, path: Path) -> Iterator[Holdings]:
-        """Keep the key still while the block stores it, and give it up if the block succeeds."""
-        yield self._holdings()
-        self._unavailable = self._moved(path)
-
-    def _moved(self, path: Path) -> str:
-        return f"this key has moved into {path}: use pq.open_key"
-
-    def _make_token(self, position: int) -> bytes:
-        """A new token for the key's signature with this number. The key's own state is not used."""
-        return b""
-
-    def _sign_at(
-        self, position: int, tokens: Iterator[bytes], message: Message, context: bytes
-    ) -> bytes:
-        """Sign with these tokens and then with fresh ones. The caller has done the counting."""
-        return self._sign(message, context)
-
-    def __reduce_ex__(self, protocol: object) -> NoReturn:
-        raise TypeError("a private key cannot be copied or pickled")
-
-    def __repr__(self) -> str:
-        return (
-            f"<PrivateKey {self.scheme} ({self.scheme.security.status}), "
-            f"ready={self.ready}, remaining={self.remaining}>"
-        )

@@ -1,0 +1,163 @@
+"""The private key of every scheme, and what a key file needs of it."""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+from pqoffline.errors import (
+    InvalidKey,
+    InvalidOption,
+    KeyExhausted,
+    KeyUnavailable,
+)
+from pqoffline.schemes.base.public_key import PublicKey
+from pqoffline.schemes.base.scheme import NO_CONTEXT, Scheme
+from pqoffline.schemes.messages import BytesLike, Message, MessageSource, open_message
+from pqoffline.schemes.options import whole_number
+from pqoffline.schemes.threads import MAX_THREADS
+
+
+class Holdings(NamedTuple):
+    """All that a private key holds, as a key file stores it."""
+
+    secret: bytes
+    used: int = 0
+    tokens: Iterable[bytes] = ()  # in the order of their use
+    short_term: Iterable[Holdings] = ()
+
+
+class PrivateKey(ABC):
+    """Signs. Threads may share it. It cannot be copied or pickled."""
+
+    _unavailable: str | None = None  # why it can no longer be used
+
+    def __init__(self, scheme: Scheme) -> None:
+        self.scheme = scheme
+
+    @property
+    def ready(self) -> int:
+        """The signatures that need no offline work, unless one of them has to retry."""
+        return 0
+
+    @property
+    def remaining(self) -> int | None:
+        """The signatures left in the key's life; None if it is unlimited."""
+        return None
+
+    def precompute(self, count: int, *, threads: int = 1) -> None:
+        """Offline: get ready for `count` more signatures, or as many as the key has left."""
+        checked = whole_number(count)
+        if checked is None:
+            raise InvalidOption(f"the count must be a whole number, 0 or more, not {count!r}")
+        workers = whole_number(threads)
+        if not workers or workers > MAX_THREADS:
+            raise InvalidOption(
+                f"threads must be a number from 1 to {MAX_THREADS}, not {threads!r}"
+            )
+        self._check_available()
+        self._precompute(checked, workers)
+
+    def sign(self, message: MessageSource, context: BytesLike = NO_CONTEXT) -> bytes:
+        """Sign a bytes-like object or a binary file. Any missing offline work is done first."""
+        if type(message) is bytes and context is NO_CONTEXT and not self._unavailable:
+            return self._sign(message, NO_CONTEXT)
+        context = self.scheme._check_context(context)
+        self._check_usable()
+        with open_message(message, rereadable=self.scheme._rereads_message) as opened:
+            return self._sign(opened, context)
+
+    @abstractmethod
+    def public_key(self) -> PublicKey:
+        """The key that verifies this one's signatures."""
+
+    def to_bytes(self) -> bytes:
+        """The scheme's standard encoding, unencrypted. A key with a budget raises InvalidKey."""
+        raise self.scheme._no_private_encoding()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Move the key, with its tokens, into a new key file, which `pq.open_key` reads.
+
+        This object then raises KeyUnavailable. If saving fails, it is as it was.
+        """
+        from pqoffline.schemes.keyfiles.stored import save_key
+
+        self._check_available()
+        self._check_storable()
+        save_key(self, Path(path))
+
+    @abstractmethod
+    def _sign(self, message: Message, context: bytes) -> bytes:
+        """Sign, and enforce the single-use rules."""
+
+    def _sign_owned(self, message: Message, header: bytes) -> bytes:
+        """The header and a signature, for a sole holder that guards threads and forks itself."""
+        return header + self._sign(message, NO_CONTEXT)
+
+    def _precompute(self, count: int, threads: int) -> None:  # noqa: B027
+        """A scheme with no offline phase has nothing to do."""
+
+    def _check_usable(self) -> None:
+        """Raise what signing would, before a message that cannot be read again is consumed."""
+        self._check_available()
+        if self.remaining == 0:
+            raise self._exhausted()
+
+    def _check_available(self) -> None:
+        """Raise KeyUnavailable if the key's state belongs to another holder."""
+        if self._unavailable:
+            raise KeyUnavailable(self._unavailable)
+
+    def _exhausted(self) -> KeyExhausted:
+        return KeyExhausted(
+            f"this {self.scheme.name} key has spent its budget of {self.scheme.budget} "
+            "signatures: generate a new key, or use an oo- scheme, which does that itself"
+        )
+
+    # What a key file needs. The defaults serve a key that has no budget and no offline phase.
+
+    def _check_storable(self) -> None:
+        kind = type(self.scheme)
+        if kind._restore is Scheme._restore and kind._load_private is Scheme._load_private:
+            raise self.scheme._no_private_encoding()  # the key would move into a file for good
+
+    def _secret(self) -> bytes:
+        """The part of the key that never changes."""
+        if self.scheme.budget is not None or self.scheme.has_offline_phase:
+            raise InvalidKey(f"{self.scheme.name} does not say how a key file is to hold its state")
+        return self.to_bytes()
+
+    def _holdings(self) -> Holdings:
+        return Holdings(self._secret(), (self.scheme.budget or 0) - (self.remaining or 0))
+
+    @contextmanager
+    def _handing_over(self, path: Path) -> Iterator[Holdings]:
+        """Keep the key still while the block stores it, and give it up if the block succeeds."""
+        yield self._holdings()
+        self._unavailable = self._moved(path)
+
+    def _moved(self, path: Path) -> str:
+        return f"this key has moved into {path}: use pq.open_key"
+
+    def _make_token(self, position: int) -> bytes:
+        """A new token for the key's signature with this number. The key's own state is not used."""
+        return b""
+
+    def _sign_at(
+        self, position: int, tokens: Iterator[bytes], message: Message, context: bytes
+    ) -> bytes:
+        """Sign with these tokens and then with fresh ones. The caller has done the counting."""
+        return self._sign(message, context)
+
+    def __reduce_ex__(self, protocol: object) -> NoReturn:
+        raise TypeError("a private key cannot be copied or pickled")
+
+    def __repr__(self) -> str:
+        return (
+            f"<PrivateKey {self.scheme} ({self.scheme.security.status}), "
+            f"ready={self.ready}, remaining={self.remaining}>"
+        )

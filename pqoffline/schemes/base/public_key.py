@@ -1,0 +1,72 @@
+"""The public key of every scheme."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from pqoffline.schemes.base.scheme import NO_CONTEXT, Scheme
+from pqoffline.schemes.messages import BytesLike, Message, MessageSource, as_bytes, open_message
+
+
+class PublicKey(ABC):
+    """Verifies signatures. It can be compared, hashed, pickled and shared between threads."""
+
+    def __init__(self, scheme: Scheme) -> None:
+        self.scheme = scheme
+
+    def verify(
+        self, signature: BytesLike, message: MessageSource, context: BytesLike = NO_CONTEXT
+    ) -> None:
+        """Return None if the signature is valid for the message, or raise InvalidSignature."""
+        if type(signature) is bytes and type(message) is bytes and context is NO_CONTEXT:
+            return self._verify(signature, message, NO_CONTEXT)
+        signature = as_bytes(signature, "a signature")
+        context = self.scheme._check_context(context)
+        with open_message(message) as opened:
+            return self._verify(signature, opened, context)
+
+    @abstractmethod
+    def to_bytes(self) -> bytes:
+        """The scheme's standard encoding."""
+
+    def anchor(self) -> bytes:
+        """All that a streaming verifier stores of this key."""
+        return self._anchor(self.scheme._required_streaming().kind.anchor_bytes)
+
+    def stream_hints(self, signature: BytesLike, message: MessageSource) -> bytes:
+        """What a sender computes to spare the verifier work. It is empty for most schemes."""
+        self.scheme._required_streaming()
+        with open_message(message) as opened:
+            return self._stream_hints(as_bytes(signature, "a signature"), opened)
+
+    def _anchor(self, length: int) -> bytes:
+        return hashlib.shake_256(self.to_bytes()).digest(length)
+
+    def _stream_hints(self, signature: bytes, message: Message) -> bytes:
+        return b""
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a new .pub file, which `pq.open_public_key` reads."""
+        from pqoffline.schemes.keyfiles.public import save_public_key
+
+        save_public_key(self, Path(path))
+
+    @abstractmethod
+    def _verify(self, signature: bytes, message: Message, context: bytes) -> None: ...
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, PublicKey):
+            return NotImplemented
+        return (self.scheme.identity, self.to_bytes()) == (other.scheme.identity, other.to_bytes())
+
+    def __hash__(self) -> int:
+        return hash(self.to_bytes())
+
+    def __reduce__(self) -> tuple[object, tuple[bytes]]:
+        return self.scheme.load_public_key, (self.to_bytes(),)
+
+    def __repr__(self) -> str:
+        return f"<PublicKey {self.scheme} ({self.scheme.security.status})>"
