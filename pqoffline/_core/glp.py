@@ -5,7 +5,7 @@ from typing import Self, TypeAlias
 
 from pqoffline._core._native import ffi, lib
 from pqoffline._core.hashing import Chunks, absorb
-from pqoffline._core.memory import CData, allocate
+from pqoffline._core.memory import CData, allocate, check_length
 from pqoffline.errors import Error, InvalidKey, InvalidOption, InvalidSignature
 
 SEED_BYTES: int = lib.PQO_GLP_SEED_BYTES
@@ -26,11 +26,6 @@ _uncleared = ffi.new_allocator(should_clear_after_alloc=False)
 
 def _workspace() -> CData:
     return _uncleared("pqo_glp_workspace *")
-
-
-def _check_length(what: str, data: bytes, expected: int) -> None:
-    if len(data) != expected:
-        raise InvalidOption(f"{what} has {expected} bytes, not {len(data)}")
 
 
 class Format:
@@ -82,8 +77,10 @@ class PublicKey:
     def encode(self) -> bytes:
         return bytes(ffi.buffer(self.pointer.encoded, self.form.public_key_bytes))
 
-    def mu(self, message: bytes | Chunks) -> bytes:
+    def mu(self, message: bytes | Chunks, context: bytes) -> bytes:
         """The digest that is signed."""
+        if context:
+            raise InvalidOption("GLP has no contexts: leave the context empty")
         mu = ffi.new("uint8_t[]", MU_BYTES)
         if isinstance(message, bytes):
             lib.pqo_glp_hash_message(mu, self.pointer, message, len(message))
@@ -94,7 +91,7 @@ class PublicKey:
         return bytes(ffi.buffer(mu))
 
     def verify(self, signature: bytes, mu: bytes) -> None:
-        _check_length("mu", mu, MU_BYTES)
+        check_length("mu", mu, MU_BYTES)
         if status := lib.pqo_glp_verify(self.pointer, signature, len(signature), mu, _workspace()):
             raise InvalidSignature(f"invalid signature: {_FAULTS[status]}")
 
@@ -110,7 +107,7 @@ class Signer:
 
     @classmethod
     def generate(cls, form: Format, seed: bytes) -> Self:
-        _check_length("a key's seed", seed, SEED_BYTES)
+        check_length("a key's seed", seed, SEED_BYTES)
         signer = cls(form)
         lib.pqo_glp_generate(*signer._keys, form.fields, seed, _workspace())
         return signer
@@ -131,14 +128,14 @@ class Signer:
 
     def draw_coupon(self, seed: bytes) -> Coupon:
         """The coupon that a fresh seed determines."""
-        _check_length("a coupon's seed", seed, SEED_BYTES)
+        check_length("a coupon's seed", seed, SEED_BYTES)
         coupon = allocate("uint8_t[]", self.form.coupon_bytes)
         lib.pqo_glp_presign(coupon, *self._keys, seed, _workspace())
         return coupon
 
     def sign_with_coupons(self, mu: bytes, coupons: Iterable[Coupon]) -> bytes | None:
         """Spend coupons until one is accepted. None means that they ran out first."""
-        _check_length("mu", mu, MU_BYTES)
+        check_length("mu", mu, MU_BYTES)
         signature, workspace = ffi.new("uint8_t[]", self.form.signature_bytes), _workspace()
         fields = self.public_key.pointer.format
         for coupon in coupons:
@@ -148,8 +145,8 @@ class Signer:
 
     def sign(self, mu: bytes, seed: bytes) -> bytes:
         """Monolithic signing."""
-        _check_length("mu", mu, MU_BYTES)
-        _check_length("a signature's seed", seed, SEED_BYTES)
+        check_length("mu", mu, MU_BYTES)
+        check_length("a signature's seed", seed, SEED_BYTES)
         signature = ffi.new("uint8_t[]", self.form.signature_bytes)
         if lib.pqo_glp_sign(signature, *self._keys, mu, seed, _workspace()):
             raise Error("no attempt met the bounds, so this key's memory is damaged: load it again")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from pqoffline._core._native import ffi, lib
+from pqoffline.errors import InvalidOption
 
 CData: TypeAlias = Any
 
@@ -11,3 +12,9 @@ CData: TypeAlias = Any
 allocate: Callable[..., CData] = ffi.new_allocator(
     lib.pqo_ffi_allocate, lib.pqo_ffi_free, should_clear_after_alloc=False
 )
+
+
+def check_length(what: str, data: bytes, expected: int) -> None:
+    """The core reads a sized array whole, so no shorter one may reach it."""
+    if len(data) != expected:
+        raise InvalidOption(f"{what} has {expected} bytes, not {len(data)}")

@@ -5,7 +5,7 @@ from typing import Self, TypeAlias
 
 from pqoffline._core._native import ffi, lib
 from pqoffline._core.hashing import Chunks
-from pqoffline._core.memory import CData, allocate
+from pqoffline._core.memory import CData, allocate, check_length
 from pqoffline.errors import Error, InvalidKey, InvalidOption, InvalidSignature
 
 SEED_BYTES: int = lib.PQO_MLDSA_SEED_BYTES
@@ -42,12 +42,6 @@ def decode_coupon(encoded: bytes) -> Coupon:
     coupon = allocate("pqo_mldsa_coupon *")
     ffi.memmove(coupon, encoded, COUPON_BYTES)
     return coupon
-
-
-def _check_length(what: str, data: bytes, expected: int) -> bytes:
-    if len(data) != expected:
-        raise InvalidOption(f"{what} has {expected} bytes, not {len(data)}")
-    return data
 
 
 class PublicKey:
@@ -87,7 +81,7 @@ class PublicKey:
         return bytes(ffi.buffer(mu))
 
     def verify(self, signature: bytes, mu: bytes) -> None:
-        _check_length("mu", mu, MU_BYTES)
+        check_length("mu", mu, MU_BYTES)
         if status := lib.pqo_ffi_mldsa_verify(self.pointer, signature, len(signature), mu):
             raise InvalidSignature(f"invalid signature: {_FAULTS[status]}")
 
@@ -118,14 +112,14 @@ class Signer:
 
     def draw_coupon(self, seed: bytes) -> Coupon:
         """The coupon that a fresh seed determines."""
-        _check_length("a coupon's seed", seed, SEED_BYTES)
+        check_length("a coupon's seed", seed, SEED_BYTES)
         coupon = allocate("pqo_mldsa_coupon *")
         lib.pqo_ffi_mldsa_presign(coupon, self._pointer, self.public_key.pointer, seed)
         return coupon
 
     def sign_with_coupons(self, mu: bytes, coupons: Iterable[Coupon]) -> bytes | None:
         """Spend coupons until one is accepted. None means that they ran out first."""
-        _check_length("mu", mu, MU_BYTES)
+        check_length("mu", mu, MU_BYTES)
         signature = ffi.new(_SIGNATURE)
         for coupon in coupons:
             if not lib.pqo_ffi_mldsa_attempt(signature, self._pointer, coupon, mu):
@@ -134,8 +128,8 @@ class Signer:
 
     def sign(self, mu: bytes, randomness: bytes) -> bytes:
         """The standard's signing, with FIPS 204's rnd, which Dilithium2 ignores."""
-        _check_length("mu", mu, MU_BYTES)
-        _check_length("rnd", randomness, SEED_BYTES)
+        check_length("mu", mu, MU_BYTES)
+        check_length("rnd", randomness, SEED_BYTES)
         signature, key = ffi.new(_SIGNATURE), self.public_key.pointer
         if lib.pqo_ffi_mldsa_sign(signature, self._pointer, key, mu, randomness):
             raise Error("no attempt met the bounds, so this key's memory is damaged: load it again")

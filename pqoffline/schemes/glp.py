@@ -1,13 +1,13 @@
 """GLP, the lattice signatures of CHES 2012, with coupons. Neither set is fit for use today."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from pqoffline._core import glp as core
 from pqoffline.schemes.base import PrivateKey, PublicKey, Scheme, Security
+from pqoffline.schemes.coupons import CouponKey
 from pqoffline.schemes.messages import Message
 from pqoffline.schemes.options import Choice
-from pqoffline.schemes.tokens import TokenKey
 
 _SECURITY = {
     "glp-1": Security(
@@ -62,37 +62,15 @@ class GlpPublicKey(PublicKey):
         return self._key.encode()
 
     def _verify(self, signature: bytes, message: Message, context: bytes) -> None:
-        self._key.verify(signature, self._key.mu(message))
+        self._key.verify(signature, self._key.mu(message, context))
 
 
-class GlpPrivateKey(TokenKey[core.Coupon]):
+class GlpPrivateKey(CouponKey[core.Signer]):
     def __init__(self, scheme: Glp, signer: core.Signer) -> None:
-        super().__init__(scheme, 0)
-        self._signer = signer
-        self._public = GlpPublicKey(scheme, signer.public_key)
-
-    def public_key(self) -> PublicKey:
-        return self._public
-
-    def to_bytes(self) -> bytes:
-        """The key alone. Coupons never leave."""
-        return self._signer.encode()
-
-    def _secret(self) -> bytes:
-        return self.to_bytes()
-
-    def _draw_token(self, position: int) -> core.Coupon:
-        return self._signer.draw_coupon(os.urandom(core.SEED_BYTES))
+        super().__init__(GlpPublicKey(scheme, signer.public_key), signer)
 
     def _encode_token(self, token: core.Coupon) -> bytes:
         return self._signer.form.encode_coupon(token)
 
     def _decode_token(self, encoded: bytes) -> core.Coupon:
         return self._signer.form.decode_coupon(encoded)
-
-    def _sign_from(
-        self, position: int, tokens: Iterator[core.Coupon], message: Message, context: bytes
-    ) -> bytes:
-        signer = self._signer
-        mu = signer.public_key.mu(message)
-        return signer.sign_with_coupons(mu, tokens) or signer.sign(mu, os.urandom(core.SEED_BYTES))

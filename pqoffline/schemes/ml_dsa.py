@@ -1,13 +1,13 @@
 """ML-DSA-44 and Dilithium2, which sign as their specifications say until they are given coupons."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 
 from pqoffline._core import mldsa as core
 from pqoffline.schemes.base import PrivateKey, PublicKey, Scheme, Security
+from pqoffline.schemes.coupons import CouponKey
 from pqoffline.schemes.messages import Message
 from pqoffline.schemes.streaming import Streaming, stream_options
-from pqoffline.schemes.tokens import TokenKey
 
 _SECURITY = {
     "ml-dsa-44": Security(
@@ -71,34 +71,12 @@ class MlDsaPublicKey(PublicKey):
         self._key.verify(signature, self._key.mu(message, context))
 
 
-class MlDsaPrivateKey(TokenKey[core.Coupon]):
+class MlDsaPrivateKey(CouponKey[core.Signer]):
     def __init__(self, scheme: MlDsa, signer: core.Signer) -> None:
-        super().__init__(scheme, 0)
-        self._signer = signer
-        self._public = MlDsaPublicKey(scheme, signer.public_key)
-
-    def public_key(self) -> PublicKey:
-        return self._public
-
-    def to_bytes(self) -> bytes:
-        """The key alone. Coupons never leave."""
-        return self._signer.encode()
-
-    def _secret(self) -> bytes:
-        return self.to_bytes()
-
-    def _draw_token(self, position: int) -> core.Coupon:
-        return self._signer.draw_coupon(os.urandom(core.SEED_BYTES))
+        super().__init__(MlDsaPublicKey(scheme, signer.public_key), signer)
 
     def _encode_token(self, token: core.Coupon) -> bytes:
         return core.encode_coupon(token)
 
     def _decode_token(self, encoded: bytes) -> core.Coupon:
         return core.decode_coupon(encoded)
-
-    def _sign_from(
-        self, position: int, tokens: Iterator[core.Coupon], message: Message, context: bytes
-    ) -> bytes:
-        signer = self._signer
-        mu = signer.public_key.mu(message, context)
-        return signer.sign_with_coupons(mu, tokens) or signer.sign(mu, os.urandom(core.SEED_BYTES))

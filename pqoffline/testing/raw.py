@@ -124,10 +124,7 @@ def sign_with(
         if nonce is not None or token is not None:
             raise InvalidOption(f"{key.scheme.name} takes only a seed")
         with open_message(message) as opened:
-            if isinstance(key, GlpPrivateKey):
-                mu = key._signer.public_key.mu(opened)
-            else:
-                mu = key._signer.public_key.mu(opened, context)
+            mu = key._signer.public_key.mu(opened, context)
         return key._signer.sign(mu, os.urandom(32) if seed is None else seed)
     if isinstance(key, FalconPrivateKey):
         if token is not None:
