@@ -12,6 +12,8 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # Without isolation the build folder outlives the build, so only changed C is compiled again.
 EDITABLE := $(PIP) --no-build-isolation --config-settings=build-dir=build/editable --editable
+# $(call lacks,what,package)
+lacks = { echo "pqoffline needs $(1): run sudo apt install $(2) (on Debian or Ubuntu)" >&2; exit 1; }
 C_SOURCES = $(shell find csrc firmware tests tools -name '*.[ch]')
 
 .PHONY: test reproduce speed lint format install clean FORCE
@@ -44,8 +46,13 @@ clean:
 	rm -rf .venv build dist
 
 .venv/build-tools:
+	@command -v $(firstword $(PYTHON)) >/dev/null || $(call lacks,Python 3.11 or later,python3)
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit( \
 	    "pqoffline needs Python 3.11 or later: name one, as in make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import ensurepip, venv' 2>/dev/null || $(call lacks,Python's venv,python3-venv)
+	@test -f "$$($(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" \
+	    || $(call lacks,Python's headers,python3-dev)
+	@command -v $(firstword $(CC)) >/dev/null || $(call lacks,a C compiler,build-essential)
 	$(PYTHON) -m venv .venv
 	$(PIP) 'scikit-build-core>=1.2' 'cffi>=2.0' cmake ninja
 	@touch $@

@@ -1,6 +1,7 @@
 """pqoffline doctor"""
 
 import platform
+import re
 import shutil
 from collections.abc import Callable
 from functools import partial
@@ -8,20 +9,11 @@ from functools import partial
 import pqoffline as pq
 from pqoffline import _core
 from pqoffline.errors import CheckFailed, MissingTool
+from pqoffline.installing import PROGRAMS, extra_cure, program_cure
 from pqoffline.schemes.registry import built_in_names
 
-_LIBRARIES = ("cffi", "cryptography", "pynacl", "numpy", "scipy", "pandas", "matplotlib")
-_EXTRAS = {
-    "cluster": ("dask", "distributed"),
-    "device": ("ziglang", "unicorn", "capstone", "pyserial", "pyelftools", "pyocd", "platformdirs"),
-    "hsm": ("python-pkcs11",),
-    "prove": ("bitwuzla", "pypcode", "z3-solver"),
-    "notebooks": ("ipykernel", "ipywidgets", "jupyterlab", "nbclient"),
-    "peers": ("pqcrypto", "py-fn-dsa"),
-    "testing": ("hypothesis",),
-    "tls": ("pyopenssl",),
-}
-_DEVICE_TOOLS = ("arm-none-eabi-gcc", "openocd", "qemu-system-arm")
+# These extras only gather others, or serve the work on pqoffline itself.
+_UNLISTED = ("all", "studies", "test", "lint")
 
 
 def doctor() -> None:
@@ -37,15 +29,12 @@ def doctor() -> None:
         "flags": build.flags,
         "back end": f"{build.backend} (available: {', '.join(_core.available_backends())})",
         "python": f"{platform.python_version()} on {platform.platform()}",
-        "libraries": _versions(_LIBRARIES),
-        **{f"extra {extra}": _versions(names) for extra, names in _EXTRAS.items()},
+        **_packages(),
         "TLS provider": _provider(),
-        "optional tools": ", ".join(
-            f"{name} {'found' if shutil.which(name) else 'not found'}" for name in _DEVICE_TOOLS
-        ),
+        **{name: shutil.which(name) or f"missing: {program_cure(name)}" for name in PROGRAMS},
     }
     for name, value in facts.items():
-        print(f"{name:<16} {value}")
+        print(f"{name:<17} {value}")
     print()
 
     checks: dict[str, Callable[[], None]] = {
@@ -73,22 +62,42 @@ def _provider() -> str:
     from pqoffline.tls import provider  # slow to import
 
     try:
+        path = provider.module_path()
         names = [name for name in provider.tls_schemes() if name != provider.CONTROL]
     except (MissingTool, OSError) as error:
-        return f"not available: {error}"
-    return f"{provider.module_path()} ({', '.join(names)})"
+        return f"missing: {error}"
+    return f"{path} ({', '.join(names)})"
 
 
-def _versions(names: tuple[str, ...]) -> str:
+def _packages() -> dict[str, str]:
+    """The libraries and each extra, from the installed metadata. None of them is imported."""
     from importlib import metadata  # slow to import
 
-    found = []
-    for name in names:
-        try:
-            found.append(f"{name} {metadata.version(name)}")
-        except metadata.PackageNotFoundError:
-            found.append(f"{name} not installed")
-    return ", ".join(found)
+    groups: dict[str, list[str]] = {}
+    for requirement in metadata.requires("pqoffline") or ():
+        name = re.split(r"[^\w.,\[\]-]", requirement)[0]
+        marker = re.search(r"""extra == ["'](.+?)["']""", requirement)
+        groups.setdefault(marker[1] if marker else "", []).append(name)
+
+    def versions(extra: str) -> dict[str, str | None]:
+        found: dict[str, str | None] = {}
+        for name in groups[extra]:
+            if others := re.fullmatch(r"pqoffline\[(.+)\]", name):
+                for other in others[1].split(","):
+                    found |= versions(other)
+            else:
+                found[name] = next((x.version for x in metadata.distributions(name=name)), None)
+        return found
+
+    facts = {"libraries": ", ".join(f"{k} {v or 'missing'}" for k, v in versions("").items())}
+    for extra in sorted(groups.keys() - {"", *_UNLISTED}):
+        found = versions(extra)
+        if missing := [name for name, version in found.items() if version is None]:
+            facts[f"extra {extra}"] = f"missing {', '.join(missing)}: {extra_cure(extra)}"
+        else:
+            own = [f"{name} {found[name]}" for name in groups[extra] if name in found]
+            facts[f"extra {extra}"] = ", ".join(own)
+    return facts
 
 
 def _round_trip(name: str) -> None:

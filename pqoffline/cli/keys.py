@@ -126,8 +126,14 @@ def verify(
     else:
         opened = public.open_public_key_of(pq.scheme(scheme), key)
     _warn_if_weak(opened.scheme)
+    limit = opened.scheme.max_signature_bytes
     with signature.open("rb") as source:
-        encoded = source.read(opened.scheme.max_signature_bytes + 1)
+        encoded = source.read(limit + 1)
+    if len(encoded) > limit:
+        raise pq.InvalidSignature(
+            f"{signature} is over {limit:,} bytes, the limit for a signature of "
+            f"{opened.scheme.identity}: name the file that `pqoffline sign` wrote"
+        )
     with _open_message(file) as message:
         opened.verify(encoded, message, os.fsencode(context))
     print(f"valid: {opened.scheme.identity} ({opened.scheme.security.status})")

@@ -1,13 +1,13 @@
 """Boards, real and emulated. A board's facts are all in its board.toml."""
 
 import os
-import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from pqoffline.errors import InvalidOption
+from pqoffline.inputs import read_toml
 from pqoffline.schemes.options import nearest
 
 FORMAT = 1
@@ -85,14 +85,7 @@ def load_board(name_or_path: str | os.PathLike[str] | Board) -> Board:
     if isinstance(name_or_path, Board):
         return name_or_path
     path = _find(name_or_path)
-    try:
-        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InvalidOption(f"cannot read the board file {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InvalidOption(f"the board file {path} is not UTF-8: save it as that") from error
-    except tomllib.TOMLDecodeError as error:
-        raise InvalidOption(f"the board file {path} is not TOML: {error}") from error
+    fields = read_toml(path, "board file")
     if fields.get("format") != FORMAT:
         raise InvalidOption(
             f"the board file {path} needs the line `format = {FORMAT}`: no other format is read"

@@ -18,6 +18,7 @@ from pqoffline.device import require_extra
 from pqoffline.device.boards import Board
 from pqoffline.device.toolchains import DoesNotFit
 from pqoffline.errors import DeviceError, InvalidOption
+from pqoffline.installing import extra_cure, program_cure
 
 FLASHERS = ("pyocd", "openocd", "none")
 FLASH_SECONDS = 120.0
@@ -135,7 +136,9 @@ def flash_contents(elf: Path, board: Board) -> bytes:
 
 def _pyocd(board: Board, probe: str | None) -> list[str]:
     if find_spec("pyocd") is None:
-        raise DeviceError("pyOCD is not installed: pip install pyocd, or use the flasher openocd")
+        raise DeviceError(
+            f"pyOCD is not installed: {extra_cure('device')}, or use the flasher openocd"
+        )
     return [
         *(sys.executable, "-m", "pyocd", "load", "--no-wait", "--no-config", "--color=never"),
         *("--erase=sector", "-Oauto_unlock=false"),  # unlocking erases the whole chip
@@ -149,7 +152,9 @@ def _pyocd(board: Board, probe: str | None) -> list[str]:
 def _openocd(board: Board, probe: str | None) -> list[str]:
     program = shutil.which("openocd")
     if program is None:
-        raise DeviceError("openocd is not on the PATH: install it, or use the flasher pyocd")
+        raise DeviceError(
+            f"openocd is not on the PATH: {program_cure('openocd')}, or use the flasher pyocd"
+        )
     steps = [
         *(f"{server}_port disabled" for server in ("gdb", "tcl", "telnet")),
         # Not -f, which puts the path between braces that the path itself could close.

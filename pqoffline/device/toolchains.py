@@ -17,6 +17,7 @@ from pathlib import Path
 from pqoffline.device import require_extra
 from pqoffline.device.boards import CSRC, FIRMWARE, Board, Core, load_board
 from pqoffline.errors import DeviceError, InvalidOption
+from pqoffline.installing import program_cure
 
 TOOLCHAINS = ("zig", "gcc")
 RUNTIME = FIRMWARE / "runtime"
@@ -78,7 +79,7 @@ def find_toolchain(name: str, core: Core) -> Toolchain:
     gcc = shutil.which("arm-none-eabi-gcc")
     if gcc is None:
         raise DeviceError(
-            "arm-none-eabi-gcc is not on the PATH: install it (on Debian, gcc-arm-none-eabi), "
+            f"arm-none-eabi-gcc is not on the PATH: {program_cure('arm-none-eabi-gcc')}, "
             "or use the toolchain zig"
         )
     cpu = _GCC_CPUS[core].split()

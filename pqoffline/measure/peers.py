@@ -11,6 +11,7 @@ from nacl.signing import SigningKey
 
 from pqoffline import _core
 from pqoffline.errors import InvalidOption
+from pqoffline.installing import extra_cure
 from pqoffline.measure.benchmark import check_runs
 from pqoffline.measure.host import point_record, sampler_for, timing_provenance
 from pqoffline.measure.interleave import Sampler, interleave, time_calls
@@ -123,10 +124,7 @@ def _fn_dsa_samplers() -> dict[tuple[str, str], Sampler]:
     try:
         import py_fn_dsa as peer
     except ImportError as error:
-        raise InvalidOption(
-            "the comparison needs py-fn-dsa: run `pip install py-fn-dsa`, "
-            "or `make speed` in a checkout"
-        ) from error
+        raise InvalidOption(f"the comparison needs py-fn-dsa: {extra_cure('peers')}") from error
     public, private = peer.keygen(FN_DSA_LOGN)
 
     def keygen(count: int) -> list[int]:

@@ -10,6 +10,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError, model_validator
 
 from pqoffline.errors import InvalidInput
+from pqoffline.inputs import FileKind, TooDeep, parse_nested
 
 FORMAT = 1
 
@@ -19,6 +20,9 @@ Setting = bool | int | float | str | None
 
 class InvalidResults(InvalidInput):
     """Stored results are damaged, incomplete, foreign or of a newer format."""
+
+
+RESULTS_FILE = FileKind("a results.jsonl", InvalidResults, 2 << 30, "split it", max_line=1 << 25)
 
 
 class Record(BaseModel):
@@ -90,16 +94,13 @@ def to_jsonl(records: Iterable[Record]) -> str:
 def read_records(path: Path) -> list[Record]:
     """All the records of a file, or InvalidResults naming the first line that is not one."""
     try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
+        records = [
+            parse_record(line, f"{path}, line {number}")
+            for number, line in enumerate(RESULTS_FILE.lines(path), start=1)
+            if line.strip()
+        ]
     except OSError as error:
         raise InvalidResults(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InvalidResults(f"{path} is not UTF-8 text: name a results.jsonl") from error
-    records = [
-        parse_record(line, f"{path}, line {number}")
-        for number, line in enumerate(lines, start=1)
-        if line.strip()
-    ]
     if not records:
         raise InvalidResults(f"{path} holds no records: measure again")
     return records
@@ -107,8 +108,10 @@ def read_records(path: Path) -> list[Record]:
 
 def parse_record(line: str, place: str) -> Record:
     try:
-        fields = json.loads(line)
-    except (ValueError, RecursionError) as error:
+        fields = parse_nested(json.loads, line)
+    except TooDeep as error:
+        raise InvalidResults(f"{place} is not a pqoffline record: {error}") from error
+    except ValueError as error:
         raise InvalidResults(
             f"{place} is not complete JSON: results hold one record a line"
         ) from error

@@ -19,8 +19,8 @@ _JSON_START = re.compile(r"\s*(\[\s*)?\{")  # a .rsp file may start with a [titl
 
 def check_vector_file(path: str | os.PathLike[str], scheme: Scheme | None = None) -> Agreement:
     """Check a .rsp file, ACVP JSON or Lazy Falcon vectors. Raises Mismatch or InvalidVectorFile."""
+    text = read_text(path)
     try:
-        text = read_text(path)
         if os.fspath(path).lower().endswith(".json") or _JSON_START.match(text):
             top = parse_json(text)
             if is_acvp(top):

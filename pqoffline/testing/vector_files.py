@@ -3,17 +3,21 @@
 import json
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pqoffline.errors import CheckFailed, InvalidInput
+from pqoffline.inputs import FileKind, parse_nested
 
-MAX_CHARACTERS = 64_000_000
 IN_WORDS = {int: "a whole number", bool: "true or false", str: "a string", list: "a list"}
 
 
 class InvalidVectorFile(InvalidInput):
     """A file cannot be read as vectors."""
+
+
+VECTOR_FILE = FileKind("a file of vectors", InvalidVectorFile, 64 << 20, "split it")
 
 
 class Mismatch(CheckFailed):
@@ -37,21 +41,14 @@ class Agreement:
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
-    try:
-        with Path(path).open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_CHARACTERS + 1)
-    except UnicodeDecodeError:
-        raise InvalidVectorFile("the file is not UTF-8 text: save it as UTF-8") from None
-    if len(text) > MAX_CHARACTERS:
-        raise InvalidVectorFile(f"the file is over {MAX_CHARACTERS // 10**6} MB: split it")
-    return text
+    return VECTOR_FILE.read_text(Path(path))
 
 
 def parse_json(text: str) -> object:
     """The JSON value, with the names of its objects in lower case."""
     try:
-        return json.loads(text, object_pairs_hook=_lower_names)
-    except (ValueError, RecursionError) as error:
+        return parse_nested(partial(json.loads, object_pairs_hook=_lower_names), text)
+    except ValueError as error:
         raise InvalidVectorFile(f"the file is not valid JSON: {error}") from None
 
 

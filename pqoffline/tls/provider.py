@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pqoffline import _core
 from pqoffline.errors import InvalidOption, MissingTool
+from pqoffline.installing import extra_cure, package_cure
 from pqoffline.schemes import Scheme, scheme
 
 CONTROL = "ecdsa-p256"  # signed by OpenSSL itself
@@ -34,8 +35,9 @@ def module_path() -> Path:
         if (path := Path(folder, "pqoffline-tls.so")).is_file():
             return path.resolve()
     raise MissingTool(
-        "pqoffline was built without its OpenSSL provider: install the headers of OpenSSL 3 "
-        "(libssl-dev on Debian), then build and install pqoffline again"
+        "pqoffline was built without its OpenSSL provider, which needs the headers of OpenSSL 3: "
+        f"{package_cure('libssl-dev')}, then build again in the clone, with `make clean install` "
+        "or `pip install .`"
     )
 
 
@@ -43,7 +45,7 @@ def pyopenssl_version() -> str:
     try:
         return metadata.version("pyopenssl")
     except metadata.PackageNotFoundError:
-        raise MissingTool("TLS handshakes need pyOpenSSL: pip install 'pqoffline[tls]'") from None
+        raise MissingTool(f"TLS handshakes need pyOpenSSL: {extra_cure('tls')}") from None
 
 
 @cache

@@ -80,7 +80,7 @@ def test_peers_runs(capsys):
 def test_a_missing_peer_gives_the_cure(capsys, monkeypatch):
     monkeypatch.setitem(sys.modules, "py_fn_dsa", None)
     assert main(["bench", "--peers"]) == 2
-    assert "pip install py-fn-dsa" in capsys.readouterr().err
+    assert "pip install 'pqoffline[peers]'" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

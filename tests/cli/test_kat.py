@@ -159,7 +159,9 @@ def test_an_unreadable_file_is_bad_input_with_a_cause(kat, records, damage, caus
 
 
 def test_an_oversized_file_is_refused(kat, records, monkeypatch):
-    monkeypatch.setattr(vector_files, "MAX_CHARACTERS", 100)
+    monkeypatch.setattr(
+        vector_files, "VECTOR_FILE", replace(vector_files.VECTOR_FILE, max_bytes=100)
+    )
     status, output = kat(as_file(records))
     assert status == 2
     assert "split it" in output

@@ -1,6 +1,5 @@
 """Reads a harvest profile: a CSV file with a column of times and one of powers."""
 
-import csv
 import re
 from pathlib import Path
 
@@ -9,8 +8,15 @@ import numpy as np
 from pqoffline.device.energy.table import Column, Table
 from pqoffline.device.energy.trace import Floats, InvalidTrace
 from pqoffline.errors import InvalidOption
+from pqoffline.inputs import FileKind
 
-MAX_BYTES = 100 << 20
+_PROFILE = FileKind(
+    "a harvest profile",
+    InvalidTrace,
+    100 << 20,
+    "average it over longer steps",
+    saved_as="CSV UTF-8",
+)
 # The units that a current trace has no use for. Table knows seconds and their fractions.
 _UNITS = {
     "time": {"min": 60.0, "minutes": 60.0, "h": 3600.0, "hours": 3600.0, "days": 86_400.0},
@@ -25,15 +31,11 @@ def read_profile(
     """Seconds and watts."""
     if decimal not in (None, ".", ","):
         raise InvalidOption(f'decimal must be "." or ",", not {decimal!r}')
-    if path.stat().st_size > MAX_BYTES:
-        raise InvalidTrace(f"{path} has over {MAX_BYTES >> 20} MiB: average it over longer steps")
     try:
-        table = Table(path, decimal)
+        table = Table(path, decimal, _PROFILE)
         times, to_seconds = _column(table, "time", time)
         powers, to_watts = _column(table, "power", power)
         values = np.concatenate([np.empty((0, 2)), *table.blocks([times, powers])])
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InvalidTrace(f"{path} is not CSV in UTF-8: save it as CSV UTF-8") from error
     except InvalidTrace as error:  # Table's cure is an option of the command line
         message = re.sub("--decimal( point or --decimal comma)?", 'decimal="." or ","', str(error))
         raise InvalidTrace(message) from error
@@ -83,6 +85,6 @@ def _check_rows(path: Path, values: Floats) -> None:
     if first:
         index, problem = min(first)
         # The values are those of the file's last rows that are not empty.
-        with path.open(encoding="utf-8-sig") as file:
-            filled = [n for n, line in enumerate(file, 1) if re.search(r'[^\s,;|"]', line)]
+        lines = enumerate(_PROFILE.lines(path), 1)
+        filled = [number for number, line in lines if re.search(r'[^\s,;|"]', line)]
         raise InvalidTrace(f"{path}, row {filled[index - len(values)]}: {problem}")

@@ -1,6 +1,5 @@
 """Imports the CSV export of the PPK2's app, a Joulescope or an oscilloscope."""
 
-import csv
 import hashlib
 import math
 import re
@@ -15,9 +14,13 @@ from pqoffline.device.energy.table import Column, Table
 from pqoffline.device.energy.trace import Flags, Floats, InvalidTrace, Trace, with_gaps
 from pqoffline.device.energy.units import MAX_AMPERES, MAX_VOLTS, Unit, find_unit
 from pqoffline.errors import InvalidOption
+from pqoffline.inputs import FileKind
 
 # An analogue marker must pass its threshold by this share of it, so noise makes no pulses.
 HYSTERESIS = 0.1
+_EXPORT = FileKind(
+    "a CSV export", InvalidTrace, 4 << 30, "export a shorter stretch", saved_as="CSV UTF-8"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,14 +60,7 @@ class Layout:
 
 def read_export(path: Path, layout: Layout) -> Trace:
     """The trace in a CSV file. Each sample holds until the next one's time."""
-    try:
-        return _read(path, layout)
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InvalidTrace(f"{path} is not UTF-8 text: export or save it as CSV UTF-8") from error
-
-
-def _read(path: Path, layout: Layout) -> Trace:
-    table = Table(path, {"point": ".", "comma": ",", None: None}[layout.decimal])
+    table = Table(path, {"point": ".", "comma": ",", None: None}[layout.decimal], _EXPORT)
     columns = {"current": _column(table, "current", layout.current or "current")}
     factors = {"current": _amperes_factor(columns["current"], layout)}
     if layout.rate is None:

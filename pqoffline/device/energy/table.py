@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -12,12 +13,13 @@ import numpy as np
 
 from pqoffline.device.energy.trace import Floats, InvalidTrace
 from pqoffline.device.energy.units import Unit, find_unit, split_heading
+from pqoffline.inputs import FileKind
 
 _OPENING_LINES = 1000
-_BLOCK_BYTES = 1 << 20
 _NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.I)
 # In 1.234 and 1,234 the mark may separate thousands.
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,'\s]\d{3})+([.,]\d+)?")
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,10 @@ class Column:
 class Table:
     """A file's layout, found from its opening lines: any preamble, headings, units, numbers."""
 
-    def __init__(self, path: Path, decimal: str | None) -> None:
-        self.path, self._decimal = path, decimal
-        with path.open(encoding="utf-8-sig") as file:
-            lines = list(islice(iter(lambda: file.readline(1 << 16), ""), _OPENING_LINES))
+    def __init__(self, path: Path, decimal: str | None, kind: FileKind) -> None:
+        self.path, self._decimal, self._kind = path, decimal, kind
+        kind.check_regular(path)
+        lines = list(islice(kind.lines(path), _OPENING_LINES))
         last = [line for line in lines if line.strip()][-9:]
         self._separator = next(
             (s for s in "\t;|" if 2 * sum(s in x for x in last) > len(last)), ","
@@ -58,7 +60,9 @@ class Table:
                 first -= 1
         self._skip = rows[first][0]
         self._opening = [row for _, row in rows[first:]]
-        self.columns = _columns([row for _, row in rows[:first]], len(rows[first][1]))
+        # The first sample's last cells may be empty.
+        width = max(len(rows[first][1]), statistics.mode(map(len, self._opening)))
+        self.columns = _columns([row for _, row in rows[:first]], width)
 
     def find(self, wanted: str) -> list[Column]:
         """The columns of that name, or of a Joulescope's `device.name`, or else of that number."""
@@ -69,26 +73,25 @@ class Table:
     def blocks(self, columns: Sequence[Column]) -> Iterator[Floats]:
         """Rows of those columns. An empty cell, or a logic level that is unsure, is NaN."""
         comma = self._decimal_mark(columns) == ","
-        with self.path.open(encoding="utf-8-sig") as file:
-            number = sum(1 for _ in islice(file, self._skip)) + 1
-            while lines := file.readlines(_BLOCK_BYTES):
-                try:
-                    block = self._read_plain(lines, columns, comma)
-                except ValueError:
-                    rows = [
-                        self._read_row(x, n, columns, comma) for n, x in enumerate(lines, number)
-                    ]
-                    block = np.array([row for row in rows if row]).reshape(-1, len(columns))
-                for place, column in enumerate(columns):
-                    if column.digit is not None:
-                        block[:, place] = block[:, place] // 10 ** (7 - column.digit) % 10
-                number += len(lines)
-                yield block
+        passed = 0
+        for lines in self._kind.line_blocks(self.path):
+            skipped = max(self._skip - passed, 0)
+            number, passed = passed + skipped + 1, passed + len(lines)
+            del lines[:skipped]
+            try:
+                block = self._read_plain(lines, columns, comma)
+            except ValueError:
+                rows = [self._read_row(x, n, columns, comma) for n, x in enumerate(lines, number)]
+                block = np.array([row for row in rows if row]).reshape(-1, len(columns))
+            for place, column in enumerate(columns):
+                if column.digit is not None:
+                    block[:, place] = block[:, place] // 10 ** (7 - column.digit) % 10
+            yield block
 
     def _split(self, line: str) -> list[str]:
         """The cells up to the last that is not empty."""
         cells = next(csv.reader([line], delimiter=self._separator, skipinitialspace=True))
-        cells = [cell.strip() for cell in cells]
+        cells = [cell.strip().replace("\N{MINUS SIGN}", "-") for cell in cells]
         while cells and not cells[-1]:
             cells.pop()
         return cells
@@ -113,17 +116,17 @@ class Table:
 
     def _later_mark(self, columns: Sequence[Column]) -> str:
         """The opening lines hold whole numbers only, so look further."""
-        with self.path.open(encoding="utf-8-sig") as file:
-            lines = (line for line in islice(file, self._skip, None) if "." in line or "," in line)
-            rows = [self._split(line) for line in islice(lines, _OPENING_LINES)]
+        lines = islice(self._kind.lines(self.path), self._skip, None)
+        marked = (line for line in lines if "." in line or "," in line)
+        rows = [self._split(line) for line in islice(marked, _OPENING_LINES)]
         return self._mark_in(rows, columns) or "."
 
     def _read_plain(self, lines: list[str], columns: Sequence[Column], comma: bool) -> Floats:
         """The quick way, for lines that hold one number for each heading and nothing odd."""
-        text, separator = "".join(lines), self._separator
+        text, separator = "\n".join(lines), self._separator
         width = len(self.columns)
-        counts = {line.rstrip(separator + "\n").count(separator) + 1 for line in lines}
-        if counts != {width} or '"' in text or text.isspace() or (comma and "." in text):
+        counts = {line.rstrip(separator).count(separator) + 1 for line in lines}
+        if counts != {width} or '"' in text or not text.strip() or (comma and "." in text):
             raise ValueError
         if comma and separator != ",":
             lines = text.replace(",", ".").splitlines()
@@ -160,9 +163,16 @@ class Table:
             else:
                 raise InvalidTrace(
                     f"{place}: {column.heading} is {cell[:40]!r}, not a plain number with a "
-                    f"decimal {'comma' if comma else 'point'}: correct it, or give --decimal"
+                    f"decimal {'comma' if comma else 'point'}: {_cure(cell, comma)}"
                 )
         return values
+
+
+def _cure(cell: str, comma: bool) -> str:
+    """Another decimal mark is no cure for 1,800, which it would turn into 1.8."""
+    if _THOUSANDS.fullmatch(cell):
+        return "save the file without thousands separators, and with one decimal mark throughout"
+    return "correct it" if _number(cell, not comma) is None else "correct it, or give --decimal"
 
 
 def _number(cell: str, comma: bool) -> float | None:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pqoffline.errors import CheckFailed, InvalidInput
+from pqoffline.inputs import FileKind
 
 FORMAT = 1
 
@@ -23,6 +24,9 @@ class InvalidTrace(InvalidInput):
 
 class UnusableTrace(CheckFailed):
     """A trace was read, but an energy taken from it would be wrong."""
+
+
+_STORED = FileKind("a stored trace", InvalidTrace, 16 << 30, "record a shorter stretch")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +75,7 @@ class Trace:
 
     @classmethod
     def load(cls, path: Path) -> tuple["Trace", dict[str, Any]]:
+        _STORED.check_regular(path)
         try:
             with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
                 about = json.loads(str(stored["about"]))
@@ -82,7 +87,14 @@ class Trace:
                         arrays[0], arrays[1], arrays[2], marker, about["basis"], about["facts"], raw
                     )
                     return trace, about["notes"]
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        except (
+            ValueError,
+            KeyError,
+            TypeError,
+            EOFError,
+            RecursionError,
+            zipfile.BadZipFile,
+        ) as error:
             raise InvalidTrace(
                 f"{path} is damaged or is not a stored trace: name a trace.npz as it was written"
             ) from error

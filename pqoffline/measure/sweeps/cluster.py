@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from pqoffline.errors import Error, InvalidOption
+from pqoffline.installing import extra_cure
 from pqoffline.measure.sweeps.builds import machine_id, this_build
 from pqoffline.measure.sweeps.jobs import Job, check_worker
 from pqoffline.measure.sweeps.local import DIED, Finished
@@ -23,10 +24,7 @@ def connect(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InvalidOption(
-            "a scheduler needs dask: install the `cluster` extra, "
-            "as in pip install 'pqoffline[cluster]'"
-        ) from error
+        raise InvalidOption(f"a scheduler needs dask: {extra_cure('cluster')}") from error
     try:
         with ThreadPoolExecutor() as thread:  # a notebook's own thread already runs a loop
             thread.submit(asyncio.run, asyncio.wait_for(_greet(address), CONNECT_SECONDS)).result()

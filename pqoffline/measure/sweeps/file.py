@@ -1,10 +1,8 @@
 """The sweep file: its tables, and errors that name the key at fault."""
 
 import reprlib
-import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
@@ -13,7 +11,6 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pqoffline.errors import InvalidOption, UnknownScheme
 from pqoffline.measure.benchmark import MAX_MESSAGE_BYTES, suggest
 
-MAX_FILE_BYTES = 1 << 20
 MAX_POINTS = 100_000
 MAX_RUNS = 1_000_000
 
@@ -62,24 +59,6 @@ class SweepFile(Block):
     ports: dict[str, str] = {}
     points: list[dict[str, Any]] = []
     experiments: list[dict[str, Any]] = []
-
-
-def read_file(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InvalidOption(f"cannot read the sweep file {path}: {error.strerror}") from error
-    if len(content) > MAX_FILE_BYTES:
-        raise InvalidOption(f"{path} is over {MAX_FILE_BYTES:,} bytes, the limit: split the sweep")
-    try:
-        return tomllib.loads(content.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise InvalidOption(f"the sweep file {path} is not UTF-8: save it as that") from error
-    except ValueError as error:
-        raise InvalidOption(f"the sweep file {path} is not TOML: {error}") from error
-    except RecursionError as error:
-        raise InvalidOption(f"the sweep file {path} is nested too deeply: flatten it") from error
 
 
 def split_parameters(

@@ -12,6 +12,7 @@ from pqoffline.device.boards import board_names, load_board
 from pqoffline.device.images import MAX_MESSAGE_BYTES, scheme_on
 from pqoffline.device.toolchains import TOOLCHAINS
 from pqoffline.errors import InvalidOption
+from pqoffline.inputs import read_toml
 from pqoffline.measure.benchmark import DEVICE_RUNS, RUNS
 from pqoffline.measure.points import OPERATIONS, Point, has_message
 from pqoffline.measure.sweeps import file
@@ -35,7 +36,11 @@ def make_plan(
     source: Source, quick: bool = False, overrides: Mapping[str, object] | None = None
 ) -> Plan:
     path = None if isinstance(source, Mapping) else Path(source).expanduser()
-    table = source if isinstance(source, Mapping) else file.read_file(Path(source).expanduser())
+    table = (
+        source
+        if isinstance(source, Mapping)
+        else read_toml(Path(source).expanduser(), "sweep file")
+    )
     with within(str(path) if path else None):
         written, parameters = file.split_parameters(table, quick, overrides or {})
         top = validate(file.SweepFile, file.substitute(written, parameters), written)

@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from pqoffline.errors import InvalidOption
-from pqoffline.measure.records import InvalidResults, Record, parse_record, to_jsonl
+from pqoffline.measure.records import RESULTS_FILE, InvalidResults, Record, parse_record, to_jsonl
 from pqoffline.measure.sweeps.builds import difference, this_build
 from pqoffline.measure.sweeps.jobs import Job, Mark, OtherBuild
 
@@ -32,6 +32,8 @@ class Store:
                     f"{folder / name} would be overwritten, and no sweep's {RESULTS} is beside "
                     "it: remove it, or choose another --out"
                 )
+        if not is_new:
+            RESULTS_FILE.check_regular(self._path)
         content = b"" if is_new else self._path.read_bytes()
         stored = self._whole_units(self._parse(content))
         # Failed points are tried again, so what they left goes.

@@ -14,6 +14,7 @@ from pqoffline.errors import (
     InvalidSignature,
     KeyUnavailable,
 )
+from pqoffline.installing import extra_cure
 from pqoffline.schemes import forks, registry
 from pqoffline.schemes.base import PrivateKey, PublicKey
 from pqoffline.schemes.ecdsa import _digest
@@ -28,7 +29,7 @@ def binding() -> Any:
     try:
         import pkcs11
     except ImportError:
-        raise InvalidOption("an HSM needs python-pkcs11: pip install 'pqoffline[hsm]'") from None
+        raise InvalidOption(f"an HSM needs python-pkcs11: {extra_cure('hsm')}") from None
     return pkcs11
 
 

@@ -6,11 +6,12 @@ import os
 from pathlib import Path
 
 from pqoffline.errors import InvalidKey, InvalidOption
+from pqoffline.inputs import FileKind, TooDeep, parse_nested
 from pqoffline.schemes import registry
 from pqoffline.schemes.base import PublicKey, Scheme
 
 FORMAT = 1
-MAX_BYTES = 16 << 20
+_FILE = FileKind("a public key file", InvalidKey, 16 << 20, "name a KEY.pub")
 _KIND = "pqoffline public key"
 
 
@@ -47,12 +48,12 @@ def write_new(path: Path, content: bytes) -> None:
 
 def open_public_key(path: str | os.PathLike[str]) -> PublicKey:
     """The key in a .pub file. Raises InvalidKey."""
-    return _parse(Path(path), _read(Path(path)))
+    return _parse(Path(path), _FILE.read_bytes(Path(path)))
 
 
 def open_public_key_of(scheme: Scheme, path: Path) -> PublicKey:
     """A key that must be of this scheme, from a .pub file or from its bare encoding."""
-    content = _read(path)
+    content = _FILE.read_bytes(path)
     try:
         named = _parse(path, content)
     except NotAPublicKeyFile:
@@ -62,18 +63,12 @@ def open_public_key_of(scheme: Scheme, path: Path) -> PublicKey:
     return scheme.load_public_key(named.to_bytes())
 
 
-def _read(path: Path) -> bytes:
-    with path.open("rb") as file:
-        content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise InvalidKey(f"{path} is over {MAX_BYTES >> 20} MB, which no public key file is")
-    return content
-
-
 def _parse(path: Path, content: bytes) -> PublicKey:
     try:
-        fields = json.loads(content)
-    except (ValueError, RecursionError):
+        fields = parse_nested(json.loads, content)
+    except TooDeep as error:
+        raise NotAPublicKeyFile(f"{path} is not a public key file: {error}") from None
+    except ValueError:
         fields = None
     if not isinstance(fields, dict) or fields.get("kind") != _KIND:
         if _KIND.encode() in content[:100]:

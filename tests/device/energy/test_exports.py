@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pqoffline.device.energy import table
+from pqoffline import inputs
 from pqoffline.device.energy.trace import UnusableTrace
 from pqoffline.errors import InvalidInput
 from pqoffline.measure.energy import import_energy
@@ -90,7 +90,7 @@ def test_each_form_gives_the_known_energy(read, form, saved):
 @given(st.integers(1, 3000))
 def test_the_size_of_a_block_changes_nothing(read, size):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(table, "_BLOCK_BYTES", size)
+        patch.setattr(inputs, "_BLOCK_CHARACTERS", size)
         assert read(PACKED.replace("\n0.6,", "\n\n\n0.6,"), **BY_D1) == pytest.approx(JOULES)
 
 

@@ -81,7 +81,7 @@ def test_the_studys_file_is_a_sweep_whose_timings_are_one_unit():
         ("", "nothing to measure"),
         ("schemes = [", "is not TOML"),
         pytest.param("a = " + "[" * 5000 + "]" * 5000, "s.toml", id="deep"),
-        pytest.param("#" * (1 << 20) + "\n", "is over 1,048,576 bytes", id="long"),
+        pytest.param("#" * (1 << 20) + "\n", "is over 1 MiB", id="long"),
     ],
 )
 def test_a_bad_file_is_one_line_and_nothing_runs(tmp_path, capsys, text, complaint):

@@ -184,7 +184,7 @@ def test_an_edited_public_key_file(public_file, change, cause):
 def test_other_files_are_not_public_key_files(public_file):
     _, path = public_file
     cut = path.read_bytes()[:-9]
-    for content, cause in ((cut, "damaged"), (b"[" * 10**6, "not a"), (bytes(17 << 20), "16 MB")):
+    for content, cause in ((cut, "damaged"), (b"[" * 10**6, "not a"), (bytes(17 << 20), "16 MiB")):
         path.write_bytes(content)
         with pytest.raises(pq.InvalidKey, match=cause):
             pq.open_public_key(path)
