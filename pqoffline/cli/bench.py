@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from pqoffline.cli.options import Port
 from pqoffline.errors import Error, InvalidOption
 
 
@@ -23,10 +24,7 @@ def bench(
             metavar="T",
         ),
     ] = "host",
-    port: Annotated[
-        str | None,
-        typer.Option("--port", help="The board's serial port. It is flashed.", metavar="PORT"),
-    ] = None,
+    port: Port = None,
     toolchain: Annotated[
         str | None,
         typer.Option(help="What builds firmware: zig (the default) or gcc.", metavar="NAME"),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from pqoffline.cli.options import Flasher, Port, Probe, Toolchain
 from pqoffline.cli.timing import time
 from pqoffline.cli.trace import trace
 from pqoffline.errors import CheckFailed, InvalidOption
@@ -20,14 +21,6 @@ _Board = Annotated[
     str, typer.Argument(help="A name from `board list`, or a board file.", metavar="BOARD")
 ]
 _Scheme = Annotated[str, typer.Argument(help="The scheme that the image holds.", metavar="SCHEME")]
-_Toolchain = Annotated[str, typer.Option(help="zig or gcc.", metavar="NAME")]
-_Flasher = Annotated[
-    str | None,
-    typer.Option(help="pyocd, openocd, or none if the board holds the image.", metavar="NAME"),
-]
-_Probe = Annotated[
-    str | None, typer.Option(help="The debug probe's serial number.", metavar="SERIAL")
-]
 
 
 @board.command("list")
@@ -60,7 +53,7 @@ def list_boards(
 def build(
     target: _Board,
     scheme: _Scheme = _DEFAULT_SCHEME,
-    toolchain: _Toolchain = "zig",
+    toolchain: Toolchain = "zig",
     out: Annotated[
         Path | None, typer.Option(help="Copy the image to a new .elf or .bin file.", metavar="FILE")
     ] = None,
@@ -85,9 +78,9 @@ def build(
 def flash(
     target: _Board,
     scheme: _Scheme = _DEFAULT_SCHEME,
-    toolchain: _Toolchain = "zig",
-    flasher: _Flasher = None,
-    probe: _Probe = None,
+    toolchain: Toolchain = "zig",
+    flasher: Flasher = None,
+    probe: Probe = None,
 ) -> None:
     """Build an image, write it over the board's program, and start it."""
     from pqoffline.device import flashing
@@ -108,12 +101,10 @@ def flash(
 def check(
     target: _Board,
     scheme: _Scheme = _DEFAULT_SCHEME,
-    port: Annotated[
-        str | None, typer.Option("--port", help="A real board's serial port.", metavar="PORT")
-    ] = None,
-    toolchain: _Toolchain = "zig",
-    flasher: _Flasher = None,
-    probe: _Probe = None,
+    port: Port = None,
+    toolchain: Toolchain = "zig",
+    flasher: Flasher = None,
+    probe: Probe = None,
 ) -> None:
     """Test a board's link, counter and marker.
 

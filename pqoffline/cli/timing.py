@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from pqoffline.cli.options import Flasher, Port, Probe, Toolchain
 from pqoffline.errors import InvalidOption
 
 
@@ -47,17 +48,10 @@ def time(
     limit: Annotated[
         int, typer.Option(help="Give up after so many instructions.", metavar="N", min=1, max=2**48)
     ] = 100_000_000,
-    toolchain: Annotated[str, typer.Option(help="zig or gcc.", metavar="NAME")] = "zig",
-    port: Annotated[
-        str | None,
-        typer.Option("--port", help="A real board's serial port. It is flashed.", metavar="PORT"),
-    ] = None,
-    flasher: Annotated[
-        str | None, typer.Option(help="pyocd, openocd or none.", metavar="NAME")
-    ] = None,
-    probe: Annotated[
-        str | None, typer.Option(help="The debug probe's serial number.", metavar="SERIAL")
-    ] = None,
+    toolchain: Toolchain = "zig",
+    port: Port = None,
+    flasher: Flasher = None,
+    probe: Probe = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the records, one a line.")] = False,
 ) -> None:
     """Count the cycles and the stack of your own function."""
