@@ -10,18 +10,11 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from pqoffline.errors import InvalidKey, InvalidSignature
 from pqoffline.schemes.base import PrivateKey, PublicKey, Scheme, Security
-from pqoffline.schemes.messages import Message, chunks
+from pqoffline.schemes.messages import Message, hash_with
 
 _CURVE = ec.SECP256R1()
 _ALGORITHM = ec.ECDSA(utils.Prehashed(SHA256()))
 _SCALAR_BYTES = 32
-
-
-def _digest(message: Message) -> bytes:
-    state = hashlib.sha256()
-    for chunk in chunks(message):
-        state.update(chunk)
-    return state.digest()
 
 
 class EcdsaP256(Scheme):
@@ -67,7 +60,7 @@ class EcdsaPublicKey(PublicKey):
 
     def _verify(self, signature: bytes, message: Message, context: bytes) -> None:
         try:
-            self._key.verify(signature, _digest(message), _ALGORITHM)
+            self._key.verify(signature, hash_with(hashlib.sha256, message), _ALGORITHM)
         except exceptions.InvalidSignature:
             raise InvalidSignature(
                 "invalid signature: it does not match the message and the public key"
@@ -86,4 +79,4 @@ class EcdsaPrivateKey(PrivateKey):
         return self._key.private_numbers().private_value.to_bytes(_SCALAR_BYTES, "big")
 
     def _sign(self, message: Message, context: bytes) -> bytes:
-        return self._key.sign(_digest(message), _ALGORITHM)
+        return self._key.sign(hash_with(hashlib.sha256, message), _ALGORITHM)

@@ -8,18 +8,11 @@ from pqoffline._core import gemss as core
 from pqoffline.errors import InvalidOption
 from pqoffline.schemes.base import PrivateKey, PublicKey, Scheme, Security
 from pqoffline.schemes.derivation import SEED_BYTES
-from pqoffline.schemes.messages import Message, chunks
+from pqoffline.schemes.messages import Message, hash_with
 from pqoffline.schemes.options import Choice
 from pqoffline.schemes.streaming import Streaming, stream_options
 
 _VERIFIERS = {4: "gemss128_four_passes", 1: "gemss128_one_pass"}
-
-
-def _digest(message: Message) -> bytes:
-    state = hashlib.sha3_256()
-    for chunk in chunks(message):
-        state.update(chunk)
-    return state.digest()
 
 
 class Gemss(Scheme):
@@ -63,14 +56,16 @@ class GemssPublicKey(PublicKey):
         return self._key.encoded
 
     def _verify(self, signature: bytes, message: Message, context: bytes) -> None:
-        self._key.verify(signature, _digest(message))
+        self._key.verify(signature, hash_with(hashlib.sha3_256, message))
 
     def _anchor(self, length: int) -> bytes:
         return hashlib.shake_128(self.to_bytes()).digest(length)
 
     def _stream_hints(self, signature: bytes, message: Message) -> bytes:
         is_wanted = self.scheme.options["passes"] == 1
-        return self._key.hints(signature, _digest(message)) if is_wanted else b""
+        return (
+            self._key.hints(signature, hash_with(hashlib.sha3_256, message)) if is_wanted else b""
+        )
 
 
 class GemssPrivateKey(PrivateKey):
@@ -88,4 +83,4 @@ class GemssPrivateKey(PrivateKey):
         return self._key.seed
 
     def _sign(self, message: Message, context: bytes) -> bytes:
-        return self._key.sign(_digest(message), os.urandom(core.RANDOM_BYTES))
+        return self._key.sign(hash_with(hashlib.sha3_256, message), os.urandom(core.RANDOM_BYTES))

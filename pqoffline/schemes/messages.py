@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
-from typing import Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+
+if TYPE_CHECKING:
+    import hashlib
 
 CHUNK_BYTES = 1 << 16
 
@@ -59,6 +62,14 @@ def open_message(source: Any, *, rereadable: bool = False) -> Iterator[Message]:
 def chunks(message: Message) -> Iterable[bytes]:
     """The message, piece by piece."""
     return (message,) if isinstance(message, bytes) else message()
+
+
+def hash_with(new_state: Callable[[], "hashlib._Hash"], message: Message) -> bytes:
+    """The message's digest, from a constructor such as hashlib.sha256."""
+    state = new_state()
+    for chunk in chunks(message):
+        state.update(chunk)
+    return state.digest()
 
 
 def whole(message: Message) -> bytes:

@@ -9,19 +9,12 @@ from pqoffline._core import rainbow as core
 from pqoffline.errors import InvalidKey, InvalidOption
 from pqoffline.schemes.base import PrivateKey, PublicKey, Scheme, Security
 from pqoffline.schemes.drbg import NistDrbg
-from pqoffline.schemes.messages import Message, chunks
+from pqoffline.schemes.messages import Message, hash_with
 from pqoffline.schemes.streaming import Streaming, stream_options
 
 
-def _digest(message: Message) -> bytes:
-    state = hashlib.sha256()
-    for chunk in chunks(message):
-        state.update(chunk)
-    return state.digest()
-
-
 def _generator(seed: bytes) -> core.Draw:
-    return NistDrbg(seed + _digest(seed)[:16]).random_bytes
+    return NistDrbg(seed + hash_with(hashlib.sha256, seed)[:16]).random_bytes
 
 
 class Rainbow(Scheme):
@@ -88,10 +81,10 @@ class RainbowPublicKey(PublicKey):
         return self._encoded
 
     def _anchor(self, length: int) -> bytes:
-        return _digest(self._encoded)
+        return hash_with(hashlib.sha256, self._encoded)
 
     def _verify(self, signature: bytes, message: Message, context: bytes) -> None:
-        core.verify(self._encoded, signature, _digest(message))
+        core.verify(self._encoded, signature, hash_with(hashlib.sha256, message))
 
 
 class RainbowPrivateKey(PrivateKey):
@@ -112,5 +105,7 @@ class RainbowPrivateKey(PrivateKey):
         return self._signer.seed()
 
     def _sign(self, message: Message, context: bytes) -> bytes:
-        digest = _digest(message)
-        return self._signer.sign(digest, _generator(_digest(self._signer.seed() + digest)))
+        digest = hash_with(hashlib.sha256, message)
+        return self._signer.sign(
+            digest, _generator(hash_with(hashlib.sha256, self._signer.seed() + digest))
+        )

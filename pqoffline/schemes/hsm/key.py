@@ -1,5 +1,6 @@
 """An ecdsa-p256 key whose secret stays in a PKCS#11 token."""
 
+import hashlib
 import os
 import threading
 from contextlib import ExitStack, suppress
@@ -17,8 +18,7 @@ from pqoffline.errors import (
 from pqoffline.installing import extra_cure
 from pqoffline.schemes import forks, registry
 from pqoffline.schemes.base import PrivateKey, PublicKey
-from pqoffline.schemes.ecdsa import _digest
-from pqoffline.schemes.messages import Message
+from pqoffline.schemes.messages import Message, hash_with
 
 PIN_VARIABLE = "PQOFFLINE_HSM_PIN"
 P256 = bytes.fromhex("06082a8648ce3d030107")  # the DER of the curve's identifier
@@ -108,7 +108,7 @@ class HsmKey(PrivateKey):
 
     def _sign(self, message: Message, context: bytes) -> bytes:
         self._check_available()
-        pkcs11, digest = binding(), _digest(message)
+        pkcs11, digest = binding(), hash_with(hashlib.sha256, message)
         with self._lock:
             self._check_available()
             try:
