@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 
 from pqoffline._core._native import ffi, lib
+from pqoffline._core.faults import FAULTS
 from pqoffline._core.hashing import Chunks
 from pqoffline._core.memory import CData, allocate
 from pqoffline.errors import InvalidOption, InvalidSignature
@@ -16,8 +17,7 @@ NODE_BYTES = {"tweakable": (16, 24, 32), "ietf": (32,)}
 MAX_IETF_BASE_BYTES = 0xFFFF
 
 _STATEMENT = ffi.typeof(f"uint8_t[{lib.PQO_BATCH_MAX_STATEMENT_BYTES}]")
-_FAULTS = {
-    lib.PQO_BAD_LENGTH: "it has the wrong length",
+_FAULTS = FAULTS | {
     lib.PQO_BAD_ENCODING: "its index or path is not one of a batch",
 }
 

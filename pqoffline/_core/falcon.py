@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 from pqoffline._core._native import ffi, lib
+from pqoffline._core.faults import FAULTS
 from pqoffline._core.hashing import Chunks, absorb
 from pqoffline._core.memory import CData, allocate
 from pqoffline.errors import Error, InvalidKey, InvalidOption, InvalidSignature
@@ -22,10 +23,7 @@ _VARIANTS = {
     "padded": lib.PQO_FALCON_PADDED,
     "lazy": lib.PQO_FALCON_LAZY,
 }
-_FAULTS = {
-    lib.PQO_BAD_LENGTH: "it has the wrong length",
-    lib.PQO_BAD_HEADER: "its first byte is not the expected header",
-    lib.PQO_BAD_ENCODING: "it is not a canonical encoding",
+_FAULTS = FAULTS | {
     lib.PQO_NOT_A_BASIS: "it is not an NTRU basis",
     lib.PQO_BASIS_TOO_LONG: "its basis is over Falcon's Gram-Schmidt bound",
     lib.PQO_OVER_NORM: "it does not match the message and the public key",

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Self, TypeAlias
 
 from pqoffline._core._native import ffi, lib
+from pqoffline._core.faults import FAULTS
 from pqoffline._core.hashing import Chunks, absorb
 from pqoffline._core.memory import CData, allocate, check_length
 from pqoffline.errors import Error, InvalidKey, InvalidOption, InvalidSignature
@@ -14,12 +15,6 @@ LOGN = {"glp-1": 9, "glp-2": 10}
 
 Coupon: TypeAlias = CData
 
-_FAULTS = {
-    lib.PQO_BAD_LENGTH: "it has the wrong length",
-    lib.PQO_BAD_ENCODING: "it is not a canonical encoding",
-    lib.PQO_OVER_NORM: "it is over the norm bound",
-    lib.PQO_MISMATCH: "it does not match the message and the public key",
-}
 # The core wipes what it puts in a workspace, so one needs no clearing before or after.
 _uncleared = ffi.new_allocator(should_clear_after_alloc=False)
 
@@ -93,7 +88,7 @@ class PublicKey:
     def verify(self, signature: bytes, mu: bytes) -> None:
         check_length("mu", mu, MU_BYTES)
         if status := lib.pqo_glp_verify(self.pointer, signature, len(signature), mu, _workspace()):
-            raise InvalidSignature(f"invalid signature: {_FAULTS[status]}")
+            raise InvalidSignature(f"invalid signature: {FAULTS[status]}")
 
 
 class Signer:

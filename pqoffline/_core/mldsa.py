@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Self, TypeAlias
 
 from pqoffline._core._native import ffi, lib
+from pqoffline._core.faults import FAULTS
 from pqoffline._core.hashing import Chunks
 from pqoffline._core.memory import CData, allocate, check_length
 from pqoffline.errors import Error, InvalidKey, InvalidOption, InvalidSignature
@@ -18,10 +19,7 @@ VARIANTS: dict[str, int] = {"ml-dsa-44": lib.PQO_MLDSA_44, "dilithium2": lib.PQO
 
 Coupon: TypeAlias = CData
 
-_FAULTS = {
-    lib.PQO_BAD_LENGTH: "it has the wrong length",
-    lib.PQO_BAD_ENCODING: "it is not a canonical encoding",
-    lib.PQO_OVER_NORM: "it is over the norm bound",
+_FAULTS = FAULTS | {
     lib.PQO_MISMATCH: "it does not match the message, the context and the public key",
 }
 _MU = ffi.typeof(f"uint8_t[{MU_BYTES}]")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from pqoffline._core._native import ffi, lib
+from pqoffline._core.faults import FAULTS
 from pqoffline._core.memory import allocate
 from pqoffline.errors import InvalidOption, InvalidSignature
 
@@ -13,12 +14,7 @@ MAX_CHUNK_BYTES = 1 << 20
 BAD_FEED: int = lib.PQO_BAD_FEED
 MAX_LENGTH = (1 << 64) - 1
 
-_FAULTS = {
-    lib.PQO_BAD_LENGTH: "it has the wrong length",
-    lib.PQO_BAD_HEADER: "its first byte is not the expected header",
-    lib.PQO_BAD_ENCODING: "it is not a canonical encoding",
-    lib.PQO_OVER_NORM: "it is over the norm bound",
-    lib.PQO_MISMATCH: "it does not match the message and the public key",
+_FAULTS = FAULTS | {
     lib.PQO_WRONG_KEY: "the public key that was sent is not the anchor's",
     lib.PQO_BAD_FEED: "the verifier was not given exactly what it asked for",
 }

@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 from pqoffline._core._native import ffi, lib
+from pqoffline._core.faults import FAULTS
 from pqoffline._core.hashing import Chunks
 from pqoffline._core.memory import CData, allocate
 from pqoffline.errors import InvalidKey, InvalidOption, InvalidSignature
@@ -12,11 +13,9 @@ ONE_TIME = 0
 
 Coupon: TypeAlias = CData
 
-_FAULTS = {
-    lib.PQO_BAD_LENGTH: "it has the wrong length",
+_FAULTS = FAULTS | {
     lib.PQO_BAD_HEADER: "its type codes are not those of the public key",
     lib.PQO_BAD_ENCODING: "its leaf is outside the tree",
-    lib.PQO_MISMATCH: "it does not match the message and the public key",
 }
 _BYTES = ffi.typeof("uint8_t[]")
 _HASH = ffi.typeof("pqo_sha256 *")
