@@ -13,6 +13,7 @@ import pytest
 import pqoffline as pq
 from pqoffline import _core
 from pqoffline.cli import main
+from pqoffline.studies.claims import judge
 
 ROOT = Path(__file__).resolve().parents[1]
 PIP = f"run {shlex.quote(sys.executable)} -m pip install"
@@ -85,3 +86,10 @@ def test_make_names_what_it_lacks(tmp_path, setting, failing, package):
     assert result.returncode != 0
     assert f"run sudo apt install {package} " in result.stderr
     assert not (tmp_path / ".venv").exists()
+
+
+@pytest.mark.parametrize("study", ["arithmetic", "precomputation", "streaming"])
+def test_a_claim_that_was_not_run_names_its_extra(study):
+    reasons = " ".join(claim.reason for claim in judge(study, {}))
+    assert f"{PIP} 'pqoffline[device]'" in reasons
+    assert "$" not in reasons

@@ -2,13 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from string import Template
 from typing import Any, Literal
 
+from pqoffline.installing import extra_cure
 from pqoffline.measure.records import Basis
 from pqoffline.measure.units import significant
 from pqoffline.studies.data import read_toml
 
 Verdict = Literal["reproduced", "exceeded", "differs", "not comparable", "not run"]
+# In a claim's `not_run`, $device and $prove stand for these.
+_CURES = {extra: extra_cure(extra) for extra in ("device", "prove")}
 
 
 @dataclass(frozen=True)
@@ -135,7 +139,7 @@ def _judge_one(study: str, entry: dict[str, Any], source: str, found: Finding | 
     elif "not_comparable" in entry:
         verdict, reason = "not comparable", entry["not_comparable"]
     else:
-        verdict, reason = "not run", entry["not_run"]
+        verdict, reason = "not run", Template(entry["not_run"]).safe_substitute(_CURES)
     return Claim(
         study=study,
         id=entry["id"],

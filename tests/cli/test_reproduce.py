@@ -61,7 +61,7 @@ def test_results_without_devices_redraw_and_leave_no_stale_figure(
     assert [path.read_bytes() for path in (folder / "figures").iterdir()] == [b"image"] * 14
     page = (folder / "index.html").read_text(encoding="utf-8")
     assert page.count("<img") == 7 and page.count(">not run<") == 3
-    assert "Install the device extra" in capsys.readouterr().err
+    assert "pip install 'pqoffline[device]'" in capsys.readouterr().err
 
 
 def test_a_missing_port_stops_the_study_before_the_host_is_timed(tmp_path, capsys, no_measuring):

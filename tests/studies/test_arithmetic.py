@@ -26,7 +26,7 @@ def test_without_the_solvers_only_the_proofs_do_not_run(monkeypatch):
     study = pq.reproduce("arithmetic", quick=True, parameters={"pairs": 20_000})
     claims = study.claims.set_index("id")
     assert list(claims.index[claims.verdict == "not run"]) == ["proofs"]
-    assert "prove extra" in claims.reason["proofs"]
+    assert "pip install 'pqoffline[prove]'" in claims.reason["proofs"]
     assert set(claims.index[claims.verdict == "differs"]) == DIFFERING
     assert 2.5 < claims.ours["barrett-bound"] < 3.25
     assert "m3" in claims.reason["repaired"]

@@ -121,8 +121,8 @@ def test_without_the_extra_the_study_runs_and_names_the_cure(monkeypatch):
     assert set(STUDY.drawings) - set(study.figures) == DEVICE_FIGURES
     skipped = study.claims[study.claims.verdict == "not run"]
     assert set(skipped.id) == {"cycles-m4", "online-m4", "cycles-m7"}
-    assert skipped.reason.str.contains("pqoffline[device]", regex=False).all()
-    with pytest.raises(pq.DeviceError, match="`device` extra"):
+    assert skipped.reason.str.contains("-m pip install 'pqoffline[device]'", regex=False).all()
+    with pytest.raises(pq.DeviceError, match=r"pqoffline\[device\]"):
         pq.reproduce(target="m4", parameters=SMALL)
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pqoffline.installing import extra_cure, program_cure
 from pqoffline.measure.ratios import Estimate, round_costs
 from pqoffline.measure.units import TIMES, format_value, significant
 from pqoffline.schemes import registry
@@ -43,6 +44,11 @@ def omissions(results: Results) -> list[str]:
     failures = results.select(operation=readings.HANDSHAKE, metric="failures")
     if failed := sum(sum(record.samples) for record in failures):
         found.append(f"{failed:,.0f} TLS handshakes failed, and the latencies leave them out.")
+    if any(x.provenance.get("signer") == "software" for x in readings.hsm_rates(results).values()):
+        found.append(
+            "A key in software stood in for the HSM. For SoftHSM2, "
+            f"{program_cure('softhsm2-util')}, and {extra_cure('hsm')}."
+        )
     return found
 
 

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from dataclasses import replace
 
+from pqoffline.installing import extra_cure
 from pqoffline.measure.records import Basis
 from pqoffline.measure.units import TIMES, format_joules, format_value
 from pqoffline.studies.claims import Incomparable, Observation
@@ -57,8 +58,8 @@ def omissions(results: Results) -> list[str]:
     if has_cycles(results):
         return []
     return [
-        "The precomputation study counted no Cortex-M cycles, so it has no figures. Install the "
-        "device extra, as in pip install 'pqoffline[device]', and measure on m4, m3 or a board."
+        "The precomputation study counted no Cortex-M cycles, so it has no figures. For the "
+        f"device extra, {extra_cure('device')}, and measure on m4, m3 or a board."
     ]
 
 

@@ -1,5 +1,6 @@
 """Our value for each claim."""
 
+from pqoffline.installing import extra_cure
 from pqoffline.studies.claims import Observation
 from pqoffline.studies.devices import DeviceRun, has_cycles
 from pqoffline.studies.results import Results
@@ -40,8 +41,8 @@ def omissions(results: Results) -> list[str]:
     if has_cycles(results):
         return []
     return [
-        "The streaming study counted no Cortex-M cycles, so it has no figures. Install the device "
-        "extra, as in pip install 'pqoffline[device]', and measure on m3, m4 or a board."
+        "The streaming study counted no Cortex-M cycles, so it has no figures. For the device "
+        f"extra, {extra_cure('device')}, and measure on m3, m4 or a board."
     ]
 
 
