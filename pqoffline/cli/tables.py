@@ -122,7 +122,10 @@ def print_claims(summary: str, claims: Sequence["Claim"]) -> None:
     table = _table("claim", ">published", ">ours", "verdict")
     for claim in claims:
         table.add_row(claim.id, claim.published_text, claim.ours_text, claim.verdict)
-    _print(table, summary)
+    if claims:
+        _print(table, summary)
+    else:
+        print(summary)
 
 
 def _conditions(records: Sequence[Record]) -> str:

@@ -9,7 +9,14 @@ from typing import overload
 from pqoffline.errors import InvalidOption
 from pqoffline.measure.benchmark import suggest
 from pqoffline.measure.records import read_records
-from pqoffline.studies import arithmetic, batch, lazy_falcon, precomputation, streaming
+from pqoffline.studies import (
+    arithmetic,
+    batch,
+    lazy_falcon,
+    precomputation,
+    side_by_side,
+    streaming,
+)
 from pqoffline.studies.data import reference_path
 from pqoffline.studies.results import Results
 from pqoffline.studies.study import MissingTool, Reproduction, Reproductions, Study
@@ -22,6 +29,7 @@ STUDIES = {
         batch.STUDY,
         streaming.STUDY,
         arithmetic.STUDY,
+        side_by_side.STUDY,
     ]
 }
 

@@ -37,7 +37,8 @@ class Study:
     summarise: Callable[[Results], str]
     drawings: Mapping[str, Drawing]
     omissions: Callable[[Results], list[str]] = lambda _: []  # what a run lacks, with the cure
-    tables: Mapping[str, Callable[[Results], Table]] = field(default_factory=dict)
+    # Each gives None if a run lacks what it needs.
+    tables: Mapping[str, Callable[[Results], Table | None]] = field(default_factory=dict)
 
 
 class Reproduction:
@@ -62,7 +63,7 @@ class Reproduction:
         self.summary = study.summarise(run)
         self.caveats = [*run.caveats, *study.omissions(run)]
         self.drawings = {name: each for name, each in study.drawings.items() if each.possible(run)}
-        self.tables = {name: tabulate(run) for name, tabulate in study.tables.items()}
+        self.tables = {name: made for name, make in study.tables.items() if (made := make(run))}
 
     @cached_property
     def results(self) -> "pd.DataFrame":

@@ -34,6 +34,8 @@ _EXPERIMENTS = {
     "lazy-falcon.quoted": "pqoffline.studies.lazy_falcon.measurements:quoted",
     "precomputation.device": "pqoffline.studies.precomputation.measurements:device",
     "precomputation.node": "pqoffline.studies.precomputation.measurements:node",
+    "side-by-side.device": "pqoffline.studies.side_by_side.measurements:device",
+    "side-by-side.host": "pqoffline.studies.side_by_side.measurements:host",
     "streaming.device": "pqoffline.studies.streaming.measurements:device",
     "streaming.volume": "pqoffline.studies.streaming.measurements:volume",
     "tls": "pqoffline.tls.experiment:tls",

@@ -1,0 +1,124 @@
+"""The experiments: what signing costs on the host and on a device, and what it stores."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from pydantic import PositiveInt, field_validator
+
+from pqoffline.device.boards import Board, load_board
+from pqoffline.device.images import build_image
+from pqoffline.device.toolchains import DoesNotFit
+from pqoffline.errors import InvalidOption
+from pqoffline.measure.host import Host, host_record
+from pqoffline.measure.points import Point
+from pqoffline.measure.provenance import host_provenance
+from pqoffline.measure.records import Record
+from pqoffline.measure.sweeps import Parameters
+from pqoffline.schemes import Scheme, registry
+from pqoffline.schemes.batch import Batch
+from pqoffline.schemes.online_offline import OnlineOffline
+from pqoffline.studies.data import run_sweep
+from pqoffline.studies.devices import OnDevice, assumed_power, choose_devices
+
+NAME = "side-by-side"
+_FITTING = {"lms": "lms:height=5"}  # the tallest tree that a device takes
+# They take a tenth of a second or more to sign.
+_SLOW = ("gemss-128", "slh-dsa-sha2-128s", "sphincs-sha256-128s")
+# Where signing repeats attempts, its cost varies as much as its mean.
+_RUNS_PER_RETRYING_RUN = 10
+
+
+class Chosen(Parameters):
+    schemes: list[str]
+
+    @field_validator("schemes")
+    @classmethod
+    def _check_schemes(cls, names: list[str]) -> list[str]:
+        if any(isinstance(registry.scheme(name), Batch) for name in names):
+            raise InvalidOption("a batch has no one latency: leave it to the study `batch`")
+        return names
+
+    def resolve(self) -> list[Scheme]:
+        names = self.schemes or [_FITTING.get(name, name) for name in registry.built_in_names()]
+        return list(dict.fromkeys(map(registry.scheme, names)))
+
+
+class OnHost(Chosen):
+    runs: PositiveInt
+    slow_runs: PositiveInt
+
+
+class Firmwares(Chosen, OnDevice):
+    pass
+
+
+def measure(
+    target: str, port: str | None, quick: bool, overrides: Mapping[str, object]
+) -> list[Record]:
+    devices = {"cores": []} if target == "m7" else choose_devices(target, port)
+    return run_sweep(NAME, quick, {**overrides, **devices})
+
+
+def host(parameters: OnHost) -> Iterator[Record]:
+    schemes, machine = parameters.resolve(), Host()
+    for is_slow, runs in ((False, parameters.runs), (True, parameters.slow_runs)):
+        if points := [
+            p for each in schemes if (each.name in _SLOW) == is_slow for p in _points(each)
+        ]:
+            yield from machine.measure(points, runs)
+    provenance = host_provenance()
+    for each in schemes:
+        runs = 1 if each.fixed_length else parameters.runs
+        yield from machine.measure([Point(each, "signature")], runs)
+        if (stored := _stored_bytes(each)) is not None:
+            yield host_record(each, {}, "stored", "size_bytes", [stored], provenance)
+
+
+def device(parameters: Firmwares) -> Iterator[Record]:
+    """A scheme that cannot sign on the board has no record."""
+    from pqoffline.measure.device import DeviceTarget  # needs the extra
+
+    board = load_board(parameters.target)
+    if board.emulated and board.core == "m7":
+        raise InvalidOption("the emulated m7 counts no cycles: choose m3, m4 or a board")
+    target = DeviceTarget(board, parameters.port or None)
+    signers = []
+    for each in parameters.resolve():
+        with suppress(InvalidOption, DoesNotFit):
+            if "online" in target.operations(each):
+                signers.append(build_image(board, each).scheme)
+    for each in dict.fromkeys(signers):  # a core without doubles runs two arithmetics alike
+        runs = parameters.runs * (_RUNS_PER_RETRYING_RUN if each.tokens_per_signature > 1 else 1)
+        records = target.measure(_points(each), runs)
+        yield from (record for record in records if record.metric in ("cycles", "ram_bytes"))
+        yield from _energies(board, records)
+
+
+def _points(scheme: Scheme) -> list[Point]:
+    """A key with a budget has to be replaced, so its generation is offline work too."""
+    needed = {"online": True, "offline": scheme.has_offline_phase, "keygen": scheme.budget}
+    return [Point(scheme, operation) for operation, is_needed in needed.items() if is_needed]
+
+
+def _stored_bytes(scheme: Scheme) -> float | None:
+    """What one signature's offline work takes in a key file, without the file's own framing."""
+    if not scheme.has_offline_phase:
+        return 0
+    if isinstance(scheme, OnlineOffline):
+        key_bytes = scheme._header_bytes + len(scheme.short_term._generate()._secret())
+        tokens = _stored_bytes(scheme.short_term)
+        return None if tokens is None else tokens + key_bytes / scheme.signatures_per_key
+    return scheme.token_bytes and scheme.token_bytes * scheme.tokens_per_signature
+
+
+def _energies(board: Board, records: Sequence[Record]) -> Iterator[Record]:
+    if (power := assumed_power(board)) is None:
+        return
+    joules_per_cycle = power.amperes * power.volts / board.clock_hz
+    for record in records:
+        if record.metric == "cycles":
+            fields = record.model_dump(exclude={"samples"})
+            fields |= {"metric": "energy_joules", "basis": "modelled"}
+            yield Record.of(
+                [cycles * joules_per_cycle for cycles in record.samples], **fields
+            ).with_provenance({"assumed_from": power.source})
