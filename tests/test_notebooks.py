@@ -6,7 +6,7 @@ from nbclient import NotebookClient
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 FIGURES = {
-    "tour": 1,
+    "tour": 3,
     "lazy-falcon": 12,
     "precomputation": 6,
     "batch": 7,

@@ -36,9 +36,9 @@ def costs(results: Results, on_device: bool) -> style.PaperFigure:
         2.2 + 0.17 * len(view.rows),
         f"One signature on {view.title}",
         footnote(
-            "A star marks the Pareto front over all columns, status and the life of a key. A filled",
-            "mark is on the front of its column against online latency. Offline work includes the",
-            "share of a key that runs out.",
+            "A star marks the Pareto front over all columns, status and the life of a key. A",
+            "filled mark is on the front of its column against online latency. Offline work",
+            "includes the share of a key that runs out.",
             view.conditions,
             WARNING,
         ),
@@ -62,7 +62,7 @@ def costs(results: Results, on_device: bool) -> style.PaperFigure:
 
 
 def _label(view: View, row: Row) -> str:
-    return "★ " * view.is_on_front(row) + row.name + " (broken)" * (row.status == "broken")
+    return "★ " * view.is_on_front(row) + row.name
 
 
 def _draw_column(axes: Axes, view: View, cost: str, scale: float) -> None:

@@ -10,7 +10,7 @@ from pqoffline.measure.ratios import Estimate, round_costs
 from pqoffline.measure.records import Record
 from pqoffline.measure.units import format_value
 from pqoffline.schemes import Scheme, registry
-from pqoffline.schemes.base import Status
+from pqoffline.schemes.base.scheme import Status
 from pqoffline.studies.devices import device_runs
 from pqoffline.studies.results import Results
 
@@ -32,7 +32,7 @@ class Row:
 
     @property
     def name(self) -> str:
-        return str(self.scheme)
+        return label(self.scheme)
 
     @property
     def status(self) -> str:
@@ -79,6 +79,10 @@ class View:
         return front
 
 
+def label(scheme: Scheme) -> str:
+    return f"{scheme} (broken)" if scheme.security.status == "broken" else str(scheme)
+
+
 def view_of(results: Results, on_device: bool) -> View | None:
     sizes = results.some(operation="signature")
     if not on_device:
@@ -88,13 +92,17 @@ def view_of(results: Results, on_device: bool) -> View | None:
             "are not."
         )
     elif runs := device_runs(results):
-        target, metric, title = runs[-1].name, "cycles", runs[-1].title.replace("Emulated", "the emulated")
+        target, metric, title = (
+            runs[-1].name,
+            "cycles",
+            runs[-1].title.replace("Emulated", "the emulated"),
+        )
         conditions = f"{runs[-1].conditions} Energy is modelled from an assumed current."
     else:
         return None
     found = {size: _row(results, size, target, metric) for size in map(_scheme, sizes)}
     rows = sorted(filter(None, found.values()), key=lambda row: row.online)
-    absent = [str(scheme) for scheme, row in found.items() if row is None]
+    absent = [label(scheme) for scheme, row in found.items() if row is None]
     return View(title, metric, conditions, rows, absent)
 
 
