@@ -1,4 +1,4 @@
-"""All that a scheme in another package needs. docs/your-scheme.md is the guide."""
+"""All that a scheme in another package needs. docs/extending.md is the guide."""
 
 from pqoffline.schemes.base import PrivateKey, PublicKey, Scheme, Security
 from pqoffline.schemes.messages import Message, chunks, whole

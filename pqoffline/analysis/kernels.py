@@ -1,4 +1,4 @@
-"""The Cortex-M3's modular arithmetic on numpy arrays. docs/arithmetic.md describes each kernel."""
+"""The Cortex-M3's modular arithmetic on numpy arrays. docs/proofs.md describes each kernel."""
 
 from typing import TYPE_CHECKING
 

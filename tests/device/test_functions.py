@@ -18,7 +18,7 @@ from pqoffline.device.functions.arguments import Arena
 from pqoffline.device.functions.building import Function, build_firmware
 from tests.device.qemu import blank_board
 
-GUIDE = (Path(__file__).resolve().parents[2] / "docs" / "timing-your-function.md").read_text()
+GUIDE = (Path(__file__).resolve().parents[2] / "docs" / "cycle-model.md").read_text()
 XOR = "xor_words xor.S --arg zeros:256 --arg random:256 --arg 64"
 # By hand, from docs/cycle-model.md. The loop has two pipelined loads, three single cycles and a
 # taken branch. Then come the push, the pop that loads pc, the last branch not taken, less bx lr.

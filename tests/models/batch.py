@@ -1,4 +1,4 @@
-"""Both batch formats, straight from docs/batch.md. Each gives the statement and the heads."""
+"""Both batch formats, straight from docs/formats.md. Each gives the statement and the heads."""
 
 import hashlib
 

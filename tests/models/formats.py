@@ -1,4 +1,4 @@
-"""The seed expansion and the oo-falcon signature, as docs/schemes.md gives them."""
+"""The seed expansion and the oo-falcon signature, as docs/formats.md gives them."""
 
 import hashlib
 

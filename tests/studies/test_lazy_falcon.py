@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 import pqoffline as pq
 from pqoffline.studies.data import reference_path
 
-DOCS = Path(__file__).parents[2] / "docs" / "lazy-falcon-study.md"
+DOCS = Path(__file__).parents[2] / "docs" / "studies.md"
 SMALL = {
     "runs": 3,
     "cores": [],

@@ -13,7 +13,7 @@ import pytest
 
 from pqoffline.schemes.registry import built_in_names
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "your-scheme.md").read_text()
+GUIDE = (Path(__file__).parents[2] / "docs" / "extending.md").read_text()
 
 MORE = """
 from my_scheme import *

@@ -1,5 +1,5 @@
 /* Batch signatures: a Merkle tree over the messages, and one base signature on a statement of its
- * root. The caller makes and checks the base signature. docs/batch.md gives both formats.
+ * root. The caller makes and checks the base signature. docs/formats.md gives both formats.
  *
  * Timing depends on lengths, counts and indices alone. The randomness must be fresh, and drawn
  * only once the messages are fixed. It and the nodes keep other messages private: wipe them. */

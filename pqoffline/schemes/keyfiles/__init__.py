@@ -1,1 +1,1 @@
-"""Key files and public key files. docs/key-files.md gives their formats."""
+"""Key files and public key files. docs/formats.md gives their formats."""

@@ -2,7 +2,7 @@
  * Under an edited key a signature may stay valid: it need not depend on all of a key. */
 #include "schemes.h"
 
-/* Compressed GLP is not strongly unforgeable: the value in a used slot can change (docs/glp.md). */
+/* Compressed GLP is not strongly unforgeable: the value in a used slot can change. */
 static bool only_escapes_differ(const specimen *copy, const specimen *valid) {
     const scheme *is = scheme_of(valid);
     span found = copy->field[SIGNATURE], original = valid->field[SIGNATURE];

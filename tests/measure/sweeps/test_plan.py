@@ -110,12 +110,14 @@ def test_a_huge_product_is_refused_without_expanding_it(table, monkeypatch):
 
 
 def test_the_manuals_examples(lab, monkeypatch):
-    text = (Path(__file__).parents[3] / "docs" / "sweeps.md").read_text(encoding="utf-8")
+    docs = Path(__file__).parents[3] / "docs"
+    text = (docs / "sweeps.md").read_text(encoding="utf-8")
+    guide = (docs / "extending.md").read_text(encoding="utf-8").partition("## An experiment")[2]
     product, leakage = map(tomllib.loads, re.findall("```toml\n(.*?)```", text, re.S))
     assert len(make_plan(product).units) == 6
     frame = lab.sweep(leakage)
     assert len(frame) == 18 and list(frame["keys"]) == list(frame.samples.map(len))
-    (lab.folder / "my_package.py").write_text(re.findall("```python\n(.*?)```", text, re.S)[0])
+    (lab.folder / "my_package.py").write_text(re.findall("```python\n(.*?)```", guide, re.S)[0])
     monkeypatch.syspath_prepend(lab.folder)
     monkeypatch.setitem(_EXPERIMENTS, "sizes", "my_package:sizes")
     frame = lab.sweep({"experiments": [{"name": "sizes", "grid": {"keys": [1, 2]}}]})
