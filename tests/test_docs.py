@@ -146,7 +146,9 @@ def test_examples(page, readers_folder, capsys, monkeypatch):
             Path(file).write_text(code)
         elif language == "pycon":
             test = doctest.DocTestParser().get_doctest(code, names, page.name, None, 0)
-            result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test, clear_globs=False)
+            result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(
+                test, clear_globs=False
+            )
             assert result.attempted > 0 and result.failed == 0
             names = test.globs
         elif language == "python" and EXAMPLE_MODULE in code:
