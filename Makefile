@@ -1,7 +1,7 @@
 # Every target sets up .venv and brings the C extension up to date first.
 #
 #   make test        run the tests             (ARGS="-k lazy" goes to pytest)
-#   make reproduce   write results/index.html  (ARGS=--quick goes to pqoffline reproduce)
+#   make reproduce   write results/index.html  (quickly; ARGS= makes a full run, ARGS=batch one study)
 #   make speed       compare with Ed25519 and with other Falcon libraries
 #   make lint        check style, types and the direction of imports
 #   make format      rewrite the sources in that style
@@ -22,6 +22,7 @@ C_SOURCES = $(shell find csrc firmware tests tools -name '*.[ch]')
 test: .venv/extra-test install
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
+reproduce: ARGS = --quick
 reproduce: .venv/extra-studies install
 	$(BIN)/pqoffline reproduce --out results $(ARGS)
 
@@ -66,6 +67,12 @@ clean:
 .venv/installed: pyproject.toml .venv/build-inputs
 	$(EDITABLE) .
 	@touch $@
+
+# A solver can lack a wheel for a new Python, which should cost only the proofs.
+.venv/extra-studies: pyproject.toml | .venv/build-inputs
+	$(EDITABLE) '.[studies]' || { echo "Going on without the solvers." >&2; \
+	    $(EDITABLE) '.[device,hsm,tls]'; }
+	@touch $@ .venv/installed
 
 .venv/extra-%: pyproject.toml | .venv/build-inputs
 	$(EDITABLE) '.[$*]'

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pqoffline as pq
 from pqoffline import plugin, testing
-from pqoffline.analysis import kernels
+from pqoffline.analysis import harvesting, kernels
 from pqoffline.studies.study import Reproduction
 
-MODULES = {module.__name__: module for module in (pq, testing, plugin, kernels)}
+MODULES = {module.__name__: module for module in (pq, testing, plugin, kernels, harvesting)}
 PINNED = Path(__file__).with_name("public_api.txt").read_text().splitlines()
 MANUAL = Path(__file__).parents[1] / "docs" / "api.md"
 

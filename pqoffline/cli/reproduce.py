@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from pqoffline.cli.options import Port
+
 
 def reproduce(
     studies: Annotated[
@@ -28,10 +30,7 @@ def reproduce(
             metavar="T",
         ),
     ] = "host",
-    port: Annotated[
-        str | None,
-        typer.Option("--port", help="The board's serial port. It is flashed.", metavar="PORT"),
-    ] = None,
+    port: Port = None,
     stored: Annotated[
         str | None,
         typer.Option(
