@@ -5,6 +5,7 @@ from pqoffline.errors import MissingTool
 from pqoffline.measure.records import to_jsonl
 from pqoffline.studies.batch import STUDY, observations, readings
 from pqoffline.studies.claims import judge
+from pqoffline.studies.data import read_toml
 from pqoffline.studies.results import Results
 from pqoffline.tls import provider
 
@@ -40,16 +41,18 @@ def rejudged(reference, value, **wanted):
     return results, {claim.id: claim for claim in judge("batch", STUDY.observe(results))}
 
 
-def test_the_reference_judges_every_claim_that_it_measured_and_draws_every_figure(reference):
+def test_the_reference_judges_every_claim_and_draws_every_figure(reference):
     claims = reference.claims.set_index("id")
-    measured = readings.servers(reference.run)
-    lacking = {c["id"] for base, c in observations.gain_claims().items() if base not in measured}
-    assert lacking <= {"throughput-sphincs"}
-    assert set(claims[claims.verdict.isin(["not run", "not comparable"])].index) == lacking
-    assert all("left out its scheme" in claims.reason[name] for name in lacking)
+    assert not claims.verdict.isin(["not run", "not comparable"]).any()
     assert list(claims[claims.basis == "modelled"].index) == ["hsm"]
     assert list(reference.figures) == list(STUDY.drawings)
     assert all(figure.to_bytes("png", dpi=30) for figure in reference.figures.values())
+
+
+def test_a_quick_run_has_the_scheme_of_every_claim():
+    assert set(observations.gain_claims()) <= set(
+        read_toml("batch", "sweep.toml")["quick"]["bases"]
+    )
 
 
 def test_the_sizes_are_the_published_ones(reference):

@@ -1,0 +1,19 @@
+"""Each stored run is whole, full, from a commit, and from a machine that was not busy."""
+
+import re
+
+import pytest
+
+import pqoffline as pq
+from pqoffline.studies.reproduction import STUDIES
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_a_stored_run(name):
+    study = pq.reproduce(name, results="reference")
+    assert study.caveats == []
+    assert [claim.id for claim in study.verdicts if claim.verdict == "not run"] == []
+    assert list(study.drawings) == list(STUDIES[name].drawings)
+    made = [record.provenance for record in study.run.records if record.basis != "quoted"]
+    (commit,) = {each["commit"] for each in made if "commit" in each}
+    assert re.fullmatch("[0-9a-f]{40}", commit)
