@@ -5,4 +5,4 @@ import textwrap
 
 def footnote(*sentences: str) -> str:
     """The sentences, wrapped to a figure's width."""
-    return textwrap.fill(" ".join(sentences), 132)
+    return textwrap.fill(" ".join(sentences), 124)

@@ -123,7 +123,7 @@ def scaling(results: Results) -> PaperFigure:
         slope = {n: costs[last] * n / last / 5 for n in (last / 64, last)}
         axes.plot(list(slope), list(slope.values()), ":", color=GREY)
         plain_ticks(axes.yaxis)
-    memory.legend(loc="upper left")
+    time.legend(loc="upper left")
     return figure
 
 

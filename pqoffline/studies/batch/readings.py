@@ -19,6 +19,7 @@ FORMS: dict[str, dict[str, str | int]] = {
 
 def label(base: str) -> str:
     name = base.replace(":arithmetic=", ", ").replace("falcon", "Falcon")
+    name = name.replace("sphincs-sha256", "SPHINCS+")
     return name.replace("ml-dsa", "ML-DSA").replace("ecdsa-p", "ECDSA P-")
 
 
