@@ -1,6 +1,7 @@
 """Fixtures and settings that all tests share."""
 
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,9 @@ from pqoffline._core._native import lib
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+# A shell starts a background job with SIGINT ignored, which the tests' own children would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 BACKENDS = {"portable": lib.PQO_BACKEND_PORTABLE, "avx2": lib.PQO_BACKEND_AVX2}
 

@@ -56,6 +56,17 @@ class Build:
         return self.python(f"import pytest; raise SystemExit(pytest.main({[*options, *tests]}))")
 
 
+def why_no_provider():
+    from pqoffline.errors import MissingTool
+    from pqoffline.tls.provider import module_path
+
+    try:
+        module_path()
+    except MissingTool as error:
+        return str(error)
+    return ""
+
+
 def build(folder, bindings, runtime, *flags):
     from tests.native import CSRC, build_core, tool
 
@@ -66,10 +77,11 @@ def build(folder, bindings, runtime, *flags):
     wraps = "-Wl,--wrap=pqo_ffi_allocate,--wrap=pqo_ffi_free"
     glue = [*CSRC.glob("ffi/*.c"), HERE / "sanitizer_support.c"]
     core.link(EXTENSION, "-shared", wraps, *glue, *bindings)
-    subprocess.run([*core.compile, "-c", *CSRC.glob("tls/*.c")], cwd=folder, check=True)
-    provider = [folder / f"{source.stem}.o" for source in CSRC.glob("tls/*.c")]
-    core.link("pqoffline-tls.so", "-shared", *provider)
-    core.link("provider_threads", "-pthread", HERE / "provider_threads.c", *provider)
+    if not why_no_provider():
+        subprocess.run([*core.compile, "-c", *CSRC.glob("tls/*.c")], cwd=folder, check=True)
+        provider = [folder / f"{source.stem}.o" for source in CSRC.glob("tls/*.c")]
+        core.link("pqoffline-tls.so", "-shared", *provider)
+        core.link("provider_threads", "-pthread", HERE / "provider_threads.c", *provider)
     core.link("certificates", HERE / "certificates.c")
     path = subprocess.check_output([tool("gcc"), f"-print-file-name={runtime}"], text=True)
     return Build(folder, path.strip())

@@ -9,6 +9,9 @@ from pqoffline._core._native import lib
 from pqoffline.tls.provider import tls_schemes
 from tests.assurance import sanitized
 
+NO_PROVIDER = sanitized.why_no_provider()
+needs_provider = pytest.mark.skipif(bool(NO_PROVIDER), reason=NO_PROVIDER)
+
 OWN = "tests/assurance/under_sanitizers.py"
 FOR_MEMORY = {
     "schemes": [
@@ -106,6 +109,7 @@ def test_a_planted_fault_is_caught(memory, misuse):
     assert MISUSES[misuse] in done.stderr
 
 
+@needs_provider
 def test_the_sanitized_provider_is_the_one_in_use(memory):
     done = memory.python("from pqoffline.tls import provider; print(provider.module_path().parent)")
     assert done.stdout.strip() == str(memory.folder.resolve())
@@ -127,6 +131,7 @@ def test_a_planted_race_is_caught(threads):
     assert "csrc/" in done.stderr
 
 
+@needs_provider
 @pytest.mark.parametrize("kind", ["memory", "threads"])
 def test_threads_share_the_provider_and_its_keys(kind, backend, request, tmp_path):
     build, file = request.getfixturevalue(kind), tmp_path / "key"
