@@ -66,8 +66,9 @@ def test_a_fresh_run_adds_up():
     assert study.claims.empty
 
 
-def test_without_a_device_and_with_nothing_that_competes():
-    parameters = FEW | {"schemes": ["ed25519"], "cores": []}
+@pytest.mark.parametrize("cores", [[], ["m4"]])
+def test_with_nothing_on_a_device_and_nothing_that_competes(cores):
+    parameters = FEW | {"schemes": ["ed25519"], "cores": cores}
     study = pq.reproduce("side-by-side", quick=True, parameters=parameters)
     assert list(study.tables) == list(study.figures) == ["host"]
     assert study.figures["host"].to_bytes("png").startswith(b"\x89PNG")

@@ -22,7 +22,7 @@ from pqoffline.studies.devices import OnDevice, assumed_power, choose_devices
 
 NAME = "side-by-side"
 _FITTING = {"lms": "lms:height=5"}  # the tallest tree that a device takes
-# They take a tenth of a second or more to sign.
+# They take tens of milliseconds or more to sign.
 _SLOW = ("gemss-128", "slh-dsa-sha2-128s", "sphincs-sha256-128s")
 # Where signing repeats attempts, its cost varies as much as its mean.
 _RUNS_PER_RETRYING_RUN = 10
@@ -87,6 +87,8 @@ def device(parameters: Firmwares) -> Iterator[Record]:
         with suppress(InvalidOption, DoesNotFit):
             if "online" in target.operations(each):
                 signers.append(build_image(board, each).scheme)
+    if not signers:  # a sweep takes an experiment with no record for a fault
+        yield host_record(each, {}, "device_signers", "schemes", [0], host_provenance())
     for each in dict.fromkeys(signers):  # a core without doubles runs two arithmetics alike
         runs = parameters.runs * (_RUNS_PER_RETRYING_RUN if each.tokens_per_signature > 1 else 1)
         records = target.measure(_points(each), runs)

@@ -6,6 +6,7 @@ from math import inf
 from statistics import fmean
 from typing import Any, get_args
 
+from pqoffline.installing import extra_cure
 from pqoffline.measure.ratios import Estimate, round_costs
 from pqoffline.measure.records import Record
 from pqoffline.measure.units import format_value
@@ -15,7 +16,10 @@ from pqoffline.studies.devices import device_runs
 from pqoffline.studies.results import Results
 
 CLASSICAL = ("ed25519", "ecdsa-p256")
-WARNING = "Historical schemes are not for use: treat glp-1 as breakable."
+WARNING = (
+    "Our ML-DSA signs from coupons here, which departs from FIPS 204. Historical schemes are not "
+    "for use: treat glp-1 as breakable. Chance decides between near twins."
+)
 
 
 @dataclass(frozen=True)
@@ -122,8 +126,9 @@ def omissions(results: Results) -> list[str]:
     if device_runs(results):
         return []
     return [
-        "The side-by-side view counted no Cortex-M cycles, so it has no RAM or energy. Install the "
-        "device extra, as in pip install 'pqoffline[device]', and measure on m4, m3 or a board."
+        "The side-by-side view counted no Cortex-M cycles, so it has no RAM or energy. Those need "
+        "a scheme that signs on m4, m3 or a board (the emulated m7 counts no cycles), and the "
+        f"extra `device`. If that is missing, {extra_cure('device')}."
     ]
 
 
