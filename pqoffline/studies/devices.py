@@ -1,5 +1,6 @@
 """What studies share on a Cortex-M: choosing devices, and finding and qualifying their counts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Protocol, Self
@@ -9,11 +10,12 @@ from pydantic import PositiveInt, field_validator, model_validator
 from pqoffline.device import require_extra
 from pqoffline.device.boards import Board, Core, Power, load_board
 from pqoffline.device.session import check_port
-from pqoffline.errors import DeviceError
+from pqoffline.errors import DeviceError, InvalidOption
 from pqoffline.measure.records import Basis, InvalidResults, Record, Setting
 from pqoffline.measure.sweeps import Parameters
 from pqoffline.measure.sweeps.builds import device_tools
 from pqoffline.measure.targets import open_target
+from pqoffline.studies.data import run_sweep
 from pqoffline.studies.results import Results
 
 CORES: tuple[Core, ...] = ("m3", "m4", "m7")
@@ -53,6 +55,19 @@ def choose_devices(target: str, port: str | None) -> dict[str, object]:
     except DeviceError:
         return {"cores": []}
     return {}
+
+
+def sweep_with_cycles(
+    study: str, target: str, port: str | None, quick: bool, overrides: Mapping[str, object]
+) -> list[Record]:
+    """The `measure` of a study that needs cycles from a device, and so leaves out the m7."""
+    devices = {"cores": []} if target == "m7" else choose_devices(target, port)
+    return run_sweep(study, quick, {**overrides, **devices})
+
+
+def check_counts_cycles(board: Board) -> None:
+    if board.emulated and board.core == "m7":
+        raise InvalidOption("the emulated m7 counts no cycles: choose m3, m4 or a board")
 
 
 def assumed_power(board: Board) -> Power | None:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from pydantic import JsonValue, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
@@ -19,8 +19,12 @@ from pqoffline.measure.provenance import host_provenance
 from pqoffline.measure.records import Record
 from pqoffline.measure.sweeps import Parameters
 from pqoffline.schemes import Scheme, registry
-from pqoffline.studies.data import run_sweep
-from pqoffline.studies.devices import OnDevice, assumed_power, choose_devices
+from pqoffline.studies.devices import (
+    OnDevice,
+    assumed_power,
+    check_counts_cycles,
+    sweep_with_cycles,
+)
 
 if TYPE_CHECKING:
     from pqoffline.device.driver import Device, Result
@@ -60,8 +64,7 @@ class Signer(OnDevice):
                 f"{self.scheme} has no coupons: choose a scheme with an offline phase"
             )
         board = load_board(self.target)
-        if board.emulated and board.core == "m7":
-            raise InvalidOption("the emulated m7 counts no cycles: choose m3, m4 or a board")
+        check_counts_cycles(board)
         self.working_watts()
         return self
 
@@ -77,11 +80,7 @@ class Signer(OnDevice):
         return power.amperes * power.volts
 
 
-def measure(
-    target: str, port: str | None, quick: bool, overrides: Mapping[str, object]
-) -> list[Record]:
-    devices = {"cores": []} if target == "m7" else choose_devices(target, port)
-    return run_sweep(NAME, quick, {**overrides, **devices})
+measure = partial(sweep_with_cycles, NAME)
 
 
 def node(parameters: Assumed) -> list[Record]:

@@ -1,7 +1,8 @@
 """The experiments: what signing costs on the host and on a device, and what it stores."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from pydantic import PositiveInt, field_validator
 
@@ -17,8 +18,12 @@ from pqoffline.measure.sweeps import Parameters
 from pqoffline.schemes import Scheme, registry
 from pqoffline.schemes.batch import Batch
 from pqoffline.schemes.online_offline import OnlineOffline
-from pqoffline.studies.data import run_sweep
-from pqoffline.studies.devices import OnDevice, assumed_power, choose_devices
+from pqoffline.studies.devices import (
+    OnDevice,
+    assumed_power,
+    check_counts_cycles,
+    sweep_with_cycles,
+)
 
 NAME = "side-by-side"
 _FITTING = {"lms": "lms:height=5"}  # the tallest tree that a device takes
@@ -52,11 +57,7 @@ class Firmwares(Chosen, OnDevice):
     pass
 
 
-def measure(
-    target: str, port: str | None, quick: bool, overrides: Mapping[str, object]
-) -> list[Record]:
-    devices = {"cores": []} if target == "m7" else choose_devices(target, port)
-    return run_sweep(NAME, quick, {**overrides, **devices})
+measure = partial(sweep_with_cycles, NAME)
 
 
 def host(parameters: OnHost) -> Iterator[Record]:
@@ -79,8 +80,7 @@ def device(parameters: Firmwares) -> Iterator[Record]:
     from pqoffline.measure.device import DeviceTarget  # needs the extra
 
     board = load_board(parameters.target)
-    if board.emulated and board.core == "m7":
-        raise InvalidOption("the emulated m7 counts no cycles: choose m3, m4 or a board")
+    check_counts_cycles(board)
     target = DeviceTarget(board, parameters.port or None)
     signers = []
     for each in parameters.resolve():

@@ -1,7 +1,8 @@
 """The study's experiments: the bytes that a verifier asks for, and its costs on a device."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Self
 
@@ -19,8 +20,7 @@ from pqoffline.measure.records import Record
 from pqoffline.measure.streams import Sender, senders
 from pqoffline.measure.sweeps import Parameters
 from pqoffline.schemes import Scheme, registry
-from pqoffline.studies.data import run_sweep
-from pqoffline.studies.devices import OnDevice, choose_devices
+from pqoffline.studies.devices import OnDevice, check_counts_cycles, sweep_with_cycles
 
 NAME = "streaming"
 
@@ -43,8 +43,7 @@ class Verifier(OnDevice):
     @model_validator(mode="after")
     def _check_verifier(self) -> Self:
         board = load_board(self.target)
-        if board.emulated and board.core == "m7":
-            raise InvalidOption("the emulated m7 counts no cycles: choose m3, m4 or a board")
+        check_counts_cycles(board)
         for form in self.forms():
             firmware_for(board, form, streaming=True)  # refuses a chunk that is too long
         return self
@@ -59,11 +58,7 @@ class Verifier(OnDevice):
         ]
 
 
-def measure(
-    target: str, port: str | None, quick: bool, overrides: Mapping[str, object]
-) -> list[Record]:
-    devices = {"cores": []} if target == "m7" else choose_devices(target, port)
-    return run_sweep(NAME, quick, {**overrides, **devices})
+measure = partial(sweep_with_cycles, NAME)
 
 
 def volume(parameters: Volume) -> Iterator[Record]:
