@@ -77,7 +77,24 @@ class Descriptor:
             )
         return secret_copy(encoded)
 
-    def __reduce__(self) -> tuple[Callable[[str], "Descriptor"], tuple[str]]:
+    def signature_fault(self, status: int, signature: bytes) -> str:
+        """Why it was refused. A family may word this and `refuse_key` more exactly."""
+        if status == lib.PQO_BAD_LENGTH:
+            return f"{FAULTS[status]}, {len(signature)} bytes"
+        if status == lib.PQO_MISMATCH and self.max_context_bytes:
+            return "it does not match the message, the context and the public key"
+        return FAULTS.get(status, f"status {status}")
+
+    def refuse_key(self, status: int, kind: str, expected: int, encoded: bytes) -> NoReturn:
+        what = f"a {kind} key of {self.scheme_name}"
+        if status == lib.PQO_BAD_LENGTH:
+            check_key_length(what, encoded, expected)
+        faults = FAULTS | {
+            lib.PQO_BAD_ENCODING: "a value is out of range, or its parts do not belong together"
+        }
+        raise InvalidKey(f"not {what}: {faults.get(status, f'status {status}')}")
+
+    def __reduce__(self) -> tuple[Callable[..., "Descriptor"], tuple[str, ...]]:
         return find, (self.name,)
 
 
@@ -132,7 +149,7 @@ class Verifier:
             return
         self.pointer = allocate(_BYTES, descriptor.verifier_bytes)
         if status := lib.pqo_ffi_scheme_load_public(scheme, self.pointer, encoded, len(encoded)):
-            _refuse_key(status, "public", descriptor, descriptor.public_key_bytes, encoded)
+            descriptor.refuse_key(status, "public", descriptor.public_key_bytes, encoded)
 
     def verify(self, signature: bytes, message: bytes | Chunks, context: bytes = b"") -> None:
         """Return None, or raise InvalidSignature."""
@@ -142,14 +159,8 @@ class Verifier:
             message = b"".join(message())
         if status := _verify(self._scheme, self.pointer, message, context, signature):
             _check_memory(status)
-            raise InvalidSignature(f"invalid signature: {self._fault(status, len(signature))}")
-
-    def _fault(self, status: int, length: int) -> str:
-        if status == lib.PQO_BAD_LENGTH:
-            return f"{FAULTS[status]}, {length} bytes"
-        if status == lib.PQO_MISMATCH and self.descriptor.max_context_bytes:
-            return "it does not match the message, the context and the public key"
-        return FAULTS.get(status, f"status {status}")
+            fault = self.descriptor.signature_fault(status, signature)
+            raise InvalidSignature(f"invalid signature: {fault}")
 
 
 class Signer:
@@ -205,7 +216,8 @@ class Signer:
         if status := lib.pqo_ffi_scheme_load_private(
             signer._scheme, signer.pointer, signer._public, encoded, len(encoded)
         ):
-            _refuse_key(status, "private", descriptor, descriptor.private_key_bytes, encoded)
+            _check_memory(status)
+            descriptor.refuse_key(status, "private", descriptor.private_key_bytes, encoded)
         ffi.memmove(signer._private, encoded, len(encoded))
         return signer
 
@@ -297,16 +309,3 @@ def _check_context(descriptor: Descriptor, context: bytes) -> None:
 def _check_memory(status: int) -> None:
     if status == lib.PQO_FFI_NO_MEMORY:
         raise MemoryError
-
-
-def _refuse_key(
-    status: int, kind: str, descriptor: Descriptor, expected: int, encoded: bytes
-) -> NoReturn:
-    _check_memory(status)
-    name = descriptor.scheme_name
-    if status == lib.PQO_BAD_LENGTH:
-        check_key_length(f"a {kind} key of {name}", encoded, expected)
-    faults = FAULTS | {
-        lib.PQO_BAD_ENCODING: "a value is out of range, or its parts do not belong together"
-    }
-    raise InvalidKey(f"not a {kind} key of {name}: {faults.get(status, f'status {status}')}")

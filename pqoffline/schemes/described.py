@@ -18,7 +18,8 @@ class DescribedScheme(Scheme):
     """Takes its sizes, its operations and its streaming verifiers from the row of its name.
 
     `declared` are a subclass's own options. Those of the kind "format" choose among the rows.
-    Without any, the profile does, if it has a row of its own.
+    Without any, the profile does, if it has a row of its own. The options of streaming come
+    first, unless `declared` places them itself.
     """
 
     _chunk_bytes = (4096, 128)  # of the profiles "fast" and "small"
@@ -27,7 +28,8 @@ class DescribedScheme(Scheme):
         self, name: str, options: Mapping[str, object], declared: Sequence[Option] = ()
     ) -> None:
         first = core.find(name)
-        streaming = stream_options(name) if first.has_stream_verifier else []
+        has_profile = any(option.name == "profile" for option in declared)
+        streaming = stream_options(name) if first.has_stream_verifier and not has_profile else []
         super().__init__(name, [*streaming, *declared], options)
         self._descriptor = row = self._row(first)
         if not hasattr(self, "security"):
