@@ -6,7 +6,7 @@ import os
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Literal, Self, cast
+from typing import Literal, Self, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError, model_validator
 
@@ -19,6 +19,7 @@ RESULTS = "results.jsonl"  # the file of records in a folder of results
 
 Basis = Literal["measured", "modelled", "quoted"]
 Setting = bool | int | float | str | None
+_Model = TypeVar("_Model", bound=BaseModel)
 
 # Online signing by a scheme that retries, without the signatures that empty its store of coupons.
 # Those are the dearest, and `online` counts them.
@@ -166,6 +167,14 @@ def _renamed(record: Record) -> Record:
     ):
         return record.model_copy(update={"operation": ONLINE_WITHIN_STORE})
     return record
+
+
+def stored_as(model: type[_Model], part: object, name: str) -> _Model:
+    """A part of a stored record, checked against its model. `name` is for the error."""
+    try:
+        return model.model_validate(part)
+    except ValidationError as error:
+        raise InvalidResults(f"{name} is damaged ({one_problem(error)}): measure again") from error
 
 
 def one_problem(error: ValidationError) -> str:

@@ -20,17 +20,10 @@ from pqoffline.targets.device.session import check_port
 from pqoffline.targets.registry import open_target
 
 
-class OnDevice(Parameters):
-    """The parameters of an experiment that runs firmware."""
+class OnCore(Parameters):
+    """The parameters of an experiment whose results depend on the firmware and its compiler."""
 
     target: Annotated[str, checked_by(load_board)]
-    port: str = ""
-    runs: SampleCount
-
-    @model_validator(mode="after")
-    def _check_port(self) -> Self:
-        check_port(self.board, self.port or None)
-        return self
 
     @property
     def board(self) -> Board:
@@ -38,6 +31,18 @@ class OnDevice(Parameters):
 
     def tools(self) -> dict[str, Setting]:
         return device_tools(self.target, "zig")
+
+
+class OnDevice(OnCore):
+    """Those of one that can run on a board too."""
+
+    port: str = ""
+    runs: SampleCount
+
+    @model_validator(mode="after")
+    def _check_port(self) -> Self:
+        check_port(self.board, self.port or None)
+        return self
 
 
 def choose_devices(target: str, port: str | None) -> dict[str, object]:

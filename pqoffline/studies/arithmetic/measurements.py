@@ -15,10 +15,8 @@ from pqoffline.analysis.ranges import Rule, fft_layers
 from pqoffline.errors import MissingTool
 from pqoffline.records.provenance import host_provenance
 from pqoffline.records.record import Basis, Record, Setting
-from pqoffline.studies.devices import choose_devices
+from pqoffline.studies.devices import OnCore, choose_devices
 from pqoffline.sweeps import Parameters
-from pqoffline.sweeps.builds import device_tools
-from pqoffline.targets.device.boards import load_board
 from pqoffline.targets.device.cores import modelled_core
 from pqoffline.targets.device.toolchains import find_toolchain
 
@@ -28,11 +26,8 @@ EDGES = np.linspace(-4, 4, 257)
 _PAIRS_AT_ONCE = 500_000
 
 
-class OnCore(Parameters):
+class OnModelledCore(OnCore):
     target: Annotated[str, AfterValidator(modelled_core)]
-
-    def tools(self) -> dict[str, Setting]:
-        return device_tools(self.target, "zig")
 
 
 class Pairs(Parameters):
@@ -78,7 +73,7 @@ def _record(
     )
 
 
-def kernels(parameters: OnCore) -> Iterator[Record]:
+def kernels(parameters: OnModelledCore) -> Iterator[Record]:
     """Each kernel's cycles, which depend on no data, and the firmware's products of witnesses."""
     from pqoffline.targets.device.emulator import Machine
     from pqoffline.targets.device.images import build_image
@@ -97,7 +92,7 @@ def kernels(parameters: OnCore) -> Iterator[Record]:
     }
     tools: dict[str, JsonValue] = dict(parameters.tools())
     toolchain = find_toolchain("zig", core.target)
-    tools |= load_board(core.target).provenance
+    tools |= parameters.board.provenance
     tools |= {"compiler": toolchain.version, "flags": " ".join(toolchain.flags)}
     for name, call in calls.items():
         call(core)

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from pydantic import BaseModel, PositiveFloat, ValidationError
+from pydantic import BaseModel, PositiveFloat
 
 from pqoffline.energy.model import CAVEAT
 from pqoffline.energy.plot import PHASE_COLOURS
 from pqoffline.records.key_forms import key_note
-from pqoffline.records.record import InvalidResults, Record, one_problem
+from pqoffline.records.record import stored_as
 from pqoffline.records.units import format_joules, format_value
 from pqoffline.report.style import PaperFigure, footnote, label_rows, new_figure
 from pqoffline.studies.devices import device_runs
@@ -28,7 +28,8 @@ class Assumptions(BaseModel):
 def energy(results: Results) -> PaperFigure:
     name = device_runs(results, "energy_joules")[-1].name
     (device,) = (each for each in device_runs(results) if each.name == name)
-    assumed = _assumptions(OO_PHASES["online"].record(device, "energy_joules"))
+    trace = OO_PHASES["online"].record(device, "energy_joules").provenance.get("trace")
+    assumed = stored_as(Assumptions, trace, f"the energy of {name}")
     amperes, volts = assumed.assumed_amperes, assumed.assumed_volts
     signers = {label: steps for label, steps in SIGNERS.items() if steps["verify"].is_shown(device)}
     figure = new_figure(
@@ -62,12 +63,3 @@ def energy(results: Results) -> PaperFigure:
     axes.set_xlabel(f"Modelled energy (mJ): time at an assumed {amperes * volts * 1e3:.3g} mW")
     figure.legend(list(bars.values()), list(bars), loc="upper right", ncols=len(bars))
     return figure
-
-
-def _assumptions(record: Record) -> Assumptions:
-    try:
-        return Assumptions.model_validate(record.provenance.get("trace"))
-    except ValidationError as error:
-        raise InvalidResults(
-            f"the energy of {record.target} is damaged ({one_problem(error)}): measure again"
-        ) from error

@@ -21,8 +21,9 @@ from pqoffline.schemes.estimator import (
 )
 from pqoffline.schemes.estimator.hints import narrowing
 from pqoffline.schemes.falcon import Falcon
-from pqoffline.schemes.lazy_falcon import PAPER_MAX_BUDGET, LazyFalcon
+from pqoffline.schemes.lazy_falcon import LazyFalcon
 from pqoffline.studies.lazy_falcon.contenders import DEGREE, SIGMA
+from pqoffline.studies.lazy_falcon.measurements import modelled
 from pqoffline.sweeps import Parameters, SampleCount
 from pqoffline.targets.host.target import host_record
 from pqoffline.targets.progress import show_progress
@@ -108,17 +109,4 @@ def _fitted_bounds(degree: int, sigma: int, norms: NDArray[np.float64]) -> Itera
 
 
 def _modelled(degree: int, operation: str, metric: str, value: float, **point: float) -> Record:
-    is_broken = point.get("sigma", SIGMA) < SIGMA or point.get("budget", 1) > PAPER_MAX_BUDGET
-    options: dict[str, Setting] = {k: point.pop(k) for k in ("sigma", "budget") if k in point}
-    return Record.of(
-        [value],
-        scheme=f"lazy-falcon-{degree}",
-        options=options,
-        parameters=dict(point),
-        implementation="pqoffline.analysis",
-        target="host",
-        operation=operation,
-        metric=metric,
-        basis="modelled",
-        provenance={"security": "broken"} if is_broken else {},
-    )
+    return modelled(f"lazy-falcon-{degree}", operation, metric, value, **point)

@@ -14,7 +14,7 @@ from pqoffline.records.record import Record, Setting
 from pqoffline.schemes import scheme
 from pqoffline.schemes.estimator import forgery_cost
 from pqoffline.schemes.falcon import Falcon
-from pqoffline.schemes.lazy_falcon import LazyFalcon
+from pqoffline.schemes.lazy_falcon import PAPER_MAX_BUDGET, LazyFalcon
 from pqoffline.studies.data import read_toml
 from pqoffline.studies.lazy_falcon.contenders import DEGREE, FALCON, LAZY, SIGMA
 from pqoffline.studies.results import setting
@@ -78,8 +78,7 @@ def _modelled_blinding(norms: Record, sigmas: Sequence[float]) -> Iterator[Recor
             "forgery_bits": forgery_cost(DEGREE, model.fitted_squared_bound(sigma)).bits,
         }
         for metric, value in values.items():
-            record = _modelled(LAZY, {"sigma": sigma}, "blinding", metric, value)
-            yield record.with_provenance({"security": "broken"} if sigma < SIGMA else {})
+            yield modelled(LAZY, "blinding", metric, value, sigma=sigma)
 
 
 def forgery(_: Parameters) -> Iterator[Record]:
@@ -90,23 +89,24 @@ def forgery(_: Parameters) -> Iterator[Record]:
             cost = forgery_cost(degree, bound)
             values = {"squared_bound": bound, "bkz_block": cost.block, "forgery_bits": cost.bits}
             for metric, value in values.items():
-                yield _modelled(each.name, {}, "forgery", metric, value)
+                yield modelled(each.name, "forgery", metric, value)
 
 
-def _modelled(
-    name: str, options: dict[str, Setting], operation: str, metric: str, value: float
-) -> Record:
+def modelled(name: str, operation: str, metric: str, value: float, **point: float) -> Record:
+    """Of the point's settings, sigma and budget are the scheme's options, and can break it."""
+    is_broken = point.get("sigma", SIGMA) < SIGMA or point.get("budget", 1) > PAPER_MAX_BUDGET
+    options: dict[str, Setting] = {k: point.pop(k) for k in ("sigma", "budget") if k in point}
     return Record.of(
         [value],
         scheme=name,
         options=options,
-        parameters={},
+        parameters=dict(point),
         implementation="pqoffline.analysis",
         target="host",
         operation=operation,
         metric=metric,
         basis="modelled",
-        provenance={},
+        provenance={"security": "broken"} if is_broken else {},
     )
 
 

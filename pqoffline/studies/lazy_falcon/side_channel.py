@@ -21,13 +21,12 @@ from pqoffline.analysis.power import (
     traces_needed,
 )
 from pqoffline.capacity import require_memory
-from pqoffline.records.record import InvalidResults, Record, Setting
+from pqoffline.records.record import InvalidResults, Record
 from pqoffline.studies.claims import Incomparable, Observation
+from pqoffline.studies.devices import OnCore
 from pqoffline.studies.lazy_falcon.contenders import DEGREE, LAZY, SIGMA
 from pqoffline.studies.results import Results, setting
-from pqoffline.sweeps import Parameters, SampleCount
-from pqoffline.sweeps.builds import device_tools
-from pqoffline.sweeps.experiments import checked_by
+from pqoffline.sweeps import SampleCount
 from pqoffline.targets.device.boards import load_board
 from pqoffline.targets.device.provenance import board_provenance
 from pqoffline.targets.progress import show_progress
@@ -55,8 +54,7 @@ SHUFFLED = (Trial("product", SIGMA, "shuffled"), Trial("fractions", SIGMA, "shuf
 KEY_WEIGHTS = Trial("key weights", SIGMA)
 
 
-class SideChannel(Parameters):
-    target: Annotated[str, checked_by(load_board)]
+class SideChannel(OnCore):
     keys: SampleCount
     slots: Annotated[int, Field(ge=4, le=DEGREE)]
     traces: Annotated[int, Field(ge=4 * EASY_SHARE)]
@@ -73,9 +71,6 @@ class SideChannel(Parameters):
     def can_be_measured(self) -> bool:
         """No board can be traced, and the hypotheses are of the M4's instructions."""
         return self.target == CORE
-
-    def tools(self) -> dict[str, Setting]:
-        return device_tools(self.target, "zig")
 
 
 def side_channel(parameters: SideChannel) -> Iterator[Record]:

@@ -17,6 +17,7 @@ from pqoffline.studies.devices import OnDevice, check_counts_cycles
 from pqoffline.sweeps import Parameters
 from pqoffline.targets.device.boards import Board
 from pqoffline.targets.device.images import build_image
+from pqoffline.targets.device.provenance import board_record
 from pqoffline.targets.device.session import open_device
 from pqoffline.targets.device.toolchains import DoesNotFit
 from pqoffline.targets.device.workloads import DeviceWorkload
@@ -114,17 +115,15 @@ def device(parameters: Signer) -> list[Record]:
         provenance["zeroable"] = parameters.zeroable
         samples |= _count_flash(scheme, board, parameters.zeroable)
     return [
-        Record.of(
+        board_record(
+            board,
+            scheme,
+            {} if metric.endswith("_bytes") else Point(scheme, operation).parameters,
+            operation,
+            metric,
             values,
-            scheme=scheme.name,
-            options=dict(scheme.options),
-            parameters={} if metric.endswith("_bytes") else Point(scheme, operation).parameters,
-            implementation=scheme.implementation,
-            target=board.name,
-            operation=operation,
-            metric=metric,
-            basis=_basis(board, operation, metric),
-            provenance=provenance,
+            provenance,
+            _basis(board, operation, metric),
         )
         for (operation, metric), values in samples.items()
     ]

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, NonNegativeInt, ValidationError, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
 from pqoffline.energy.harvesting import Harvest, Outcome, Requests, simulate
 from pqoffline.energy.harvesting.flash import STM32G474
 from pqoffline.energy.harvesting.limits import DAY_SECONDS
 from pqoffline.energy.harvesting.simulation import balance
 from pqoffline.errors import InvalidOption
-from pqoffline.records.record import InvalidResults, Record, one_problem
+from pqoffline.records.record import Record, stored_as
 from pqoffline.schemes import registry
 from pqoffline.studies.precomputation.measurements import Assumed, Signer
 from pqoffline.studies.precomputation.setting import Setting
 from pqoffline.studies.results import Results, scheme_of
-from pqoffline.targets.device.provenance import board_provenance
+from pqoffline.targets.device.provenance import board_provenance, board_record
 
 DAY = "sensor_day"
 STEP_SECONDS = 300
@@ -83,19 +83,9 @@ def run_day(parameters: DayOnCore) -> list[Record]:
         **{(f"{DAY}_{part}", "energy_joules"): [value] for part, value in parts.items()},
     }
     made = board_provenance(board) | {"assumed_watts": parameters.working_watts()}
+    day = parameters.model_dump(include=set(Day.model_fields))
     return [
-        Record.of(
-            values,
-            scheme=scheme.name,
-            options=dict(scheme.options),
-            parameters=parameters.model_dump(include=set(Day.model_fields)),
-            implementation=scheme.implementation,
-            target=board.name,
-            operation=operation,
-            metric=metric,
-            basis="modelled",
-            provenance=made,
-        )
+        board_record(board, scheme, day, operation, metric, values, made)
         for (operation, metric), values in samples.items()
     ]
 
@@ -126,12 +116,7 @@ class DayRun:
     def of(cls, results: Results) -> Self:
         last = results.some(operation=DAY, metric="fate")[-1]
         setting = Setting(results, last.target)
-        try:
-            day = Day.model_validate(last.parameters)
-        except ValidationError as error:
-            raise InvalidResults(
-                f"the sensor's day is damaged ({one_problem(error)}): measure again"
-            ) from error
+        day = stored_as(Day, last.parameters, "the sensor's day")
         own = Results(results.select(target=last.target, scheme=last.scheme))
         charge, coupons = (own.one(operation=DAY, metric=x).samples for x in ("charge", "coupons"))
         joules = {

@@ -20,12 +20,10 @@ number.
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from pydantic import ValidationError
-
 from pqoffline.energy.harvesting import Costs, Node, dark_yield
 from pqoffline.energy.harvesting.flash import STM32G474
 from pqoffline.records.key_forms import key_note
-from pqoffline.records.record import InvalidResults, one_problem
+from pqoffline.records.record import InvalidResults, stored_as
 from pqoffline.records.units import format_joules
 from pqoffline.schemes import Scheme, registry
 from pqoffline.studies.devices import device_runs
@@ -84,12 +82,7 @@ class Setting:
     def __init__(self, results: Results, target: str | None = None) -> None:
         self.device = [run for run in device_runs(results) if target in (None, run.name)][-1]
         self.records = results.select(target=self.device.name)
-        try:
-            self.assumed = Assumed.model_validate(results.one(scheme="node").parameters)
-        except ValidationError as error:
-            raise InvalidResults(
-                f"the assumed node is damaged ({one_problem(error)}): measure again"
-            ) from error
+        self.assumed = stored_as(Assumed, results.one(scheme="node").parameters, "the assumed node")
         self.node = self.assumed.node()
         timed = results.some(target=self.device.name, operation="offline", metric="cycles")
         watts = timed[0].provenance.get("assumed_watts")

@@ -22,7 +22,7 @@ from pqoffline.sweeps import Parameters, SampleCount
 from pqoffline.sweeps.experiments import checked_by
 from pqoffline.targets.device.boards import Board
 from pqoffline.targets.device.images import build_image
-from pqoffline.targets.device.provenance import board_provenance
+from pqoffline.targets.device.provenance import board_provenance, board_record
 from pqoffline.targets.device.toolchains import DoesNotFit
 from pqoffline.targets.host.target import Host, host_record
 from pqoffline.targets.points import Point
@@ -143,18 +143,8 @@ def _device_runs(point: Point, parameters: Firmwares) -> int:
 
 
 def _no_cost(board: Board, scheme: Scheme, reason: str) -> Record:
-    return Record.of(
-        [1],
-        scheme=scheme.name,
-        options=dict(scheme.options),
-        parameters={},
-        implementation=scheme.implementation,
-        target=board.name,
-        operation=NO_COST,
-        metric="schemes",
-        basis="modelled" if board.emulated else "measured",
-        provenance=board_provenance(board) | {"security": scheme.security.status, "reason": reason},
-    )
+    made = board_provenance(board) | {"security": scheme.security.status, "reason": reason}
+    return board_record(board, scheme, {}, NO_COST, "schemes", [1], made)
 
 
 def _points(scheme: Scheme) -> list[Point]:

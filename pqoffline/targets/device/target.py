@@ -14,7 +14,7 @@ from pqoffline.targets.device.driver import Device, check_message_bytes
 from pqoffline.targets.device.families import firmware_for, unstated_arithmetic
 from pqoffline.targets.device.images import Image, build_image, scheme_on
 from pqoffline.targets.device.profiling import check_profiles, warn_of_unused, with_profile
-from pqoffline.targets.device.provenance import board_provenance
+from pqoffline.targets.device.provenance import board_provenance, board_record
 from pqoffline.targets.device.session import check_port, open_device
 from pqoffline.targets.device.streaming import DeviceVerifier
 from pqoffline.targets.device.workloads import DeviceWorkload, Sample, blaming_device
@@ -143,18 +143,7 @@ def _records(
     workload = point.parameters
     provenance = device_provenance(image)
     records = [
-        Record.of(
-            values,
-            scheme=point.scheme.name,
-            options=dict(point.scheme.options),
-            parameters=workload,
-            implementation=point.scheme.implementation,
-            target=board.name,
-            operation=point.operation,
-            metric=metric,
-            basis="modelled" if board.emulated else "measured",
-            provenance=provenance,
-        )
+        board_record(board, point.scheme, workload, point.operation, metric, values, provenance)
         for metric, values in metrics.items()
     ]
     return with_profile(records, [sample.stacks for sample in samples], hashes, is_ours=True)

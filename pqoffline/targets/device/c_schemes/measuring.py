@@ -13,7 +13,7 @@ from pqoffline.targets.device.c_schemes.images import CImage, build_c_image
 from pqoffline.targets.device.driver import check_message_bytes
 from pqoffline.targets.device.images import section_bytes
 from pqoffline.targets.device.profiling import with_profile
-from pqoffline.targets.device.provenance import board_provenance
+from pqoffline.targets.device.provenance import board_provenance, board_record
 from pqoffline.targets.device.session import connect, patience
 from pqoffline.targets.draws import Draws
 from pqoffline.targets.points import Point
@@ -57,17 +57,8 @@ class CBench:
         def record(
             operation: str, parameters: dict[str, Setting], metric: str, values: list[int]
         ) -> Record:
-            return Record.of(
-                values,
-                scheme=point.scheme.name,
-                options=dict(point.scheme.options),
-                parameters=parameters,
-                implementation=point.scheme.implementation,
-                target=board.name,
-                operation=operation,
-                metric=metric,
-                basis="modelled" if board.emulated else "measured",
-                provenance=provenance,
+            return board_record(
+                board, point.scheme, parameters, operation, metric, values, provenance
             )
 
         if point.operation == "public_key":
