@@ -50,7 +50,7 @@ FOR_MEMORY = {
 }
 FOR_THREADS = [
     f"{OWN}::test_threads_share_a_key",
-    "tests/schemes/test_single_use.py::test_threads_get_exactly_the_budget",
+    "tests/schemes/test_single_use.py::test_threads_get_exactly_the_budget[long]",
     "tests/schemes/test_single_use.py::test_threads_share_a_store_of_coupons",
     "tests/schemes/test_threads.py::test_threads_make_what_one_thread_does",
     "tests/schemes/batch/test_signer.py::test_threads_and_tasks_each_get_their_own_signature",

@@ -2,12 +2,10 @@
 
 import hashlib
 import io
-import os
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from hypothesis import given, settings
@@ -56,20 +54,6 @@ def test_the_random_bytes_alone_do_not_give_the_nonce():
     assert points[0] == points[1] != points[2]
 
 
-def test_a_coupon_is_spent_and_wiped_even_if_the_message_fails():
-    class Failing:
-        def read(self, size):
-            raise OSError("planted")
-
-    key, points = stocked(2)
-    coupons = list(key._store.tokens)
-    assert all(any(coupon.memory) for coupon in coupons)
-    with pytest.raises(OSError, match="planted"):
-        key.sign(Failing())
-    assert key.sign(b"m")[:32] == points[1]
-    assert not any(any(coupon.memory) for coupon in coupons)
-
-
 def test_threads_and_signal_handlers_share_no_coupon():
     (key, points), interrupting = stocked(1000), []
     interval = sys.getswitchinterval()
@@ -91,17 +75,6 @@ def test_threads_and_signal_handlers_share_no_coupon():
     public = key.public_key()
     for signature in signatures:
         public.verify(signature, b"m")
-
-
-def test_a_forked_child_cannot_spend_its_parents_coupons():
-    key, points = stocked(1)
-    if (child := os.fork()) == 0:
-        try:
-            key.sign(b"child")
-        finally:
-            os._exit(0 if isinstance(sys.exception(), pq.KeyUnavailable) else 1)
-    assert os.waitpid(child, 0)[1] == 0
-    assert key.sign(b"parent")[:32] == points[0]
 
 
 def test_two_openings_of_a_key_file_spend_each_coupon_once(tmp_path):

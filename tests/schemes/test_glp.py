@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import random
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -11,12 +10,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import stats
 
 import pqoffline as pq
 from pqoffline import testing
 from pqoffline._core.descriptor import chosen
 from tests.models import glp as model
+from tests.schemes.test_coupons import attempt, check_rejection_sampling
 
 SEED, MESSAGE = bytes(32), b"pinned message"
 FORMS = [(name, compressed) for name in model.SETS for compressed in (True, False)]
@@ -39,17 +38,8 @@ def coupon_of(key, seed):
     return key._signer.precompute(draw=chosen(seed, 32))
 
 
-def spend(key, coupon, message=MESSAGE):
-    """None if the coupon is rejected, after which signing asks for randomness to go on alone."""
-    drawn = []
-    signature = key._signer.sign(
-        message, tokens=iter([coupon]), draw=lambda count: drawn.append(count) or bytes(count)
-    )
-    return None if drawn else signature
-
-
-def attempt(key, seed, message=MESSAGE):
-    return spend(key, coupon_of(key, seed), message)
+def signed_with(key, seed):
+    return attempt(key._signer, coupon_of(key, seed), MESSAGE)
 
 
 def modelled_attempt(twin, seed, mu):
@@ -86,7 +76,7 @@ def test_coupons_and_their_verdicts_equal_the_models(name, compressed, backend):
         encoded, w = key._encode_token(coupon), twin.commitment(y1, y2)
         assert encoded[:32] == mask_key
         assert encoded[W_OFFSET:] == (model.pack(w, twin.p_bits) if compressed else b"")
-        signature = spend(key, coupon)
+        signature = attempt(key._signer, coupon, MESSAGE)
         assert (signature or "norm") == twin.attempt(y1, y2, mu)
         assert key._encode_token(coupon) == bytes(key.scheme.token_bytes)
         accepted += bool(signature)
@@ -122,35 +112,9 @@ def test_masks_that_would_be_biased_are_drawn_again(backend):
 
 @pytest.mark.parametrize("name", model.SETS)
 def test_the_acceptance_rate_and_the_uniform_response(name):
-    (key, twin), rng, count = pair(name), random.Random(0), 20_000
-    results = (attempt(key, rng.randbytes(32), rng.randbytes(48)) for _ in range(count))
-    accepted = list(filter(None, results))
-    assert len(accepted) / count == pytest.approx(0.135, abs=0.007)
-    assert stats.binomtest(len(accepted), count, 1 / key.scheme.tokens_per_signature).pvalue > 0.01
-    z = np.concatenate([twin.split(each)[1] for each in accepted])
-    assert (z.min(), z.max()) == (-twin.bound, twin.bound)
-    assert stats.chisquare(np.bincount(z + twin.bound)).pvalue > 0.01
-
-
-def test_a_wiped_coupon_never_signs():
-    key, _ = pair("glp-1")
-    for number in range(200):
-        wiped = key._decode_token(bytes(key.scheme.token_bytes))
-        assert spend(key, wiped, bytes([number])) is None
-
-
-def test_signing_spends_rejected_coupons_and_then_goes_on_without():
-    key = pq.scheme("glp-1").generate()
-    key.precompute(50)
-    assert (key.ready, len(key._store.tokens)) == (50, 372)
-    made = []
-    while key._store.tokens:
-        made.append(key.sign(MESSAGE))
-    assert 15 < len(made) < 100
-    made += [key.sign(MESSAGE), key.sign(MESSAGE)]
-    assert len(set(made)) == len(made)
-    for signature in made:
-        key.public_key().verify(signature, MESSAGE)
+    key, twin = pair(name)
+    rate = check_rejection_sampling(key, 20_000, lambda each: twin.split(each)[1], twin.bound)
+    assert rate == pytest.approx(0.135, abs=0.007)
 
 
 @pytest.mark.parametrize("name", model.SETS)
@@ -158,8 +122,8 @@ def test_compression_at_every_edge_and_with_too_many_escapes(name, backend):
     """A coupon's w is replaced, which leaves its challenge and z as they were."""
     key, twin = pair(name)
     bound, half = twin.bound, twin.p // 2
-    seed = next(seed for seed in map(numbered, range(200)) if attempt(key, seed))
-    c = twin.challenge(twin.split(attempt(key, seed))[0])
+    seed = next(seed for seed in map(numbered, range(200)) if signed_with(key, seed))
+    c = twin.challenge(twin.split(signed_with(key, seed))[0])
     z2 = next(twin.masks(seed))[2] + model.times(twin.s2, c)
     start = key._encode_token(coupon_of(key, seed))[:W_OFFSET]
     rng = np.random.default_rng(0)
@@ -171,7 +135,7 @@ def test_compression_at_every_edge_and_with_too_many_escapes(name, backend):
         u[twin.n - escapes :] = edges
         w = (u + z2) % twin.p
         coupon = key._decode_token(start + model.pack(w, twin.p_bits))
-        signature = spend(key, coupon)
+        signature = attempt(key._signer, coupon, MESSAGE)
         assert (signature is None) == (escapes > twin.max_escapes)
         assert (signature and twin.split(signature)[2]) == twin.compress(w, z2)
         assert not any(key._encode_token(coupon))
@@ -181,8 +145,8 @@ def test_honest_coupons_fill_every_slot_and_overflow_them():
     key, twin = pair("glp-1")
     mu = twin.mu(MESSAGE)
     assert modelled_attempt(twin, numbered(3101), mu) == "escapes"
-    assert attempt(key, numbered(3101)) is None
-    signature = attempt(key, numbered(432))
+    assert signed_with(key, numbered(3101)) is None
+    signature = signed_with(key, numbered(432))
     assert signature == modelled_attempt(twin, numbered(432), mu)
     assert Counter(model.unpack(twin.split(signature)[2][:128], 2))[3] == 6
     key.public_key().verify(signature, MESSAGE)

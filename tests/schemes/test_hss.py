@@ -3,7 +3,6 @@
 import hashlib
 import json
 import pickle
-from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import pytest
@@ -235,20 +234,6 @@ def test_each_tree_is_built_once():
         for _ in range(90):
             key.sign(MESSAGE)
     assert built.call_count == 2 + 4
-
-
-def test_threads_spend_the_last_trees(kept):
-    key = kept(pq.scheme("hss:w=2").generate(seed=bytes(32), used=1024 - 70))
-
-    def sign(number):
-        if number % 5 == 1 and number < 60:
-            key.precompute(3)
-        return key.sign(MESSAGE)
-
-    with ThreadPoolExecutor(4) as pool:
-        assert_nothing_reused(key, list(pool.map(sign, range(70))))
-    with pytest.raises(pq.KeyExhausted):
-        key.sign(MESSAGE)
 
 
 def test_a_seed_gives_unrelated_keys_under_other_options():

@@ -80,41 +80,6 @@ def test_everyday_tokens_blind_with_the_chosen_sigma(n, sigma):
     assert mean_norm(sigma) == pytest.approx(round_off + 2 * n * sigma**2, rel=0.03)
 
 
-def test_the_fifth_signature_is_refused(n):
-    key = pq.scheme(f"lazy-falcon-{n}").generate()
-    for left in 3, 2, 1, 0:
-        assert model.verify(key.public_key().to_bytes(), key.sign(b"m"), b"m", n)
-        assert key.remaining == left
-    for call in lambda: key.sign(b"m"), lambda: key.sign(bytearray()), lambda: key.precompute(1):
-        with pytest.raises(pq.KeyExhausted, match="budget of 4"):
-            call()
-    assert (key.ready, key.remaining) == (0, 0)
-
-
-def test_precompute_stops_at_the_budget():
-    key = pq.scheme("lazy-falcon-512", budget=3).generate()
-    key.sign(b"")
-    key.precompute(10**9)
-    key.precompute(1)
-    assert key.ready == key.remaining == 2
-
-
-def test_a_seeded_key_must_be_told_what_it_has_signed():
-    scheme = pq.scheme("lazy-falcon-512")
-    with pytest.raises(pq.InvalidOption, match="pass used="):
-        scheme.generate(seed=SEED)
-    key = scheme.generate(seed=SEED, used=3)
-    scheme.generate(seed=SEED, used=0).public_key().verify(key.sign(b""), b"")
-    for spent in key, scheme.generate(seed=SEED, used=4):
-        with pytest.raises(pq.KeyExhausted):
-            spent.sign(b"")
-    for used in -1, 5, 1.0, True:
-        with pytest.raises(pq.InvalidOption, match="used"):
-            scheme.generate(seed=SEED, used=used)
-    with pytest.raises(pq.InvalidOption, match="give the seed"):
-        scheme.generate(used=1)
-
-
 def tightened(n, options, **limits):
     scheme = pq.scheme(f"lazy-falcon-{n}", **options)
     scheme._format = replace(scheme._format, **limits)

@@ -8,8 +8,7 @@ import json
 import random
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import cache
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,6 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import mldsa
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 
 import pqoffline as pq
 from pqoffline import testing
@@ -28,6 +26,7 @@ from pqoffline.testing.acvp.reader import parse_acvp
 from pqoffline.testing.rsp import RspRecord
 from pqoffline.testing.vector_files import parse_json
 from tests.models import rsp
+from tests.schemes.test_coupons import attempt, check_rejection_sampling
 
 SEED = bytes(range(32))
 
@@ -171,54 +170,10 @@ def test_a_private_key_whose_parts_disagree_is_refused(name):
             scheme.load_private_key(altered)
 
 
-class Rejected(Exception):
-    pass
-
-
-def attempt(signer, coupon, message):
-    """The signature, or None. Signing draws randomness only once its coupons have run out."""
-
-    def refuse(count):
-        raise Rejected
-
-    with suppress(Rejected):
-        return signer.sign(message, tokens=iter([coupon]), draw=refuse)
-    return None
-
-
-@cache
-def attempts(name):
-    """A seeded key's verdict on 12,000 coupons."""
-    signer, rng = testing.derive_key(name, SEED)._signer, random.Random(0)
-    coupons = (signer.precompute(draw=rng.randbytes) for _ in range(12_000))
-    return [attempt(signer, coupon, rng.randbytes(64)) for coupon in coupons]
-
-
 @each_set
-def test_the_acceptance_rate_is_what_ready_assumes(p):
-    verdicts = attempts(p.name)
-    accepted = sum(map(bool, verdicts))
-    rate = 1 / pq.scheme(p.name).tokens_per_signature
-    assert stats.binomtest(accepted, len(verdicts), rate).pvalue > 0.01
-    assert stats.binomtest(accepted, len(verdicts), 1.1 * rate).pvalue < 0.001
-
-
-@each_set
-def test_the_response_of_coupon_signatures_is_uniform(p):
-    z = np.concatenate([response(p, each) for each in attempts(p.name) if each])
-    assert (z.min(), z.max()) == (1 + p.beta - p.gamma1, p.gamma1 - p.beta - 1)
-    assert stats.chisquare(np.bincount(z - z.min())).pvalue > 0.01
-
-
-@each_set
-def test_a_coupon_is_wiped_whether_or_not_it_is_accepted(backend, p):
-    signer, verdicts, rng = testing.derive_key(p.name, SEED)._signer, set(), random.Random(0)
-    for number in range(30):
-        coupon = signer.precompute(draw=rng.randbytes)
-        verdicts.add(attempt(signer, coupon, b"m") is None)
-        assert not any(signer.descriptor.encode_token(coupon))
-        assert attempt(signer, coupon, bytes([number])) is None
-    assert verdicts == {True, False}
+def test_the_acceptance_rate_and_the_uniform_response(p):
+    key, bound = testing.derive_key(p.name, SEED), p.gamma1 - p.beta - 1
+    check_rejection_sampling(key, 12_000, partial(response, p), bound)
 
 
 def drain(signer, encoded, peeks, rival=lambda queue: None):
@@ -301,19 +256,6 @@ def test_a_key_hashes_ahead_in_its_own_store_and_wipes_only_what_it_takes():
     for signature, left in drain(key._signer, encoded, peeks=False)[:-1]:
         assert key.sign(b"m") == signature
         assert list(map(encode, coupons)) == [bytes(5376)] * (len(coupons) - len(left)) + left
-
-
-def test_signing_spends_coupons_and_then_goes_on_without():
-    key = pq.scheme("dilithium2").generate()
-    plain = key.sign(b"m")  # deterministic, so a coupon's signature differs
-    key.precompute(25)
-    assert (key.ready, len(key._store.tokens)) == (25, 109)
-    signatures = []
-    while key._store.tokens:
-        signatures.append(key.sign(b"m"))
-    assert 10 < len(set(signatures)) == len(signatures) < 50
-    assert plain not in signatures[:-1]
-    assert (key.ready, key.sign(b"m")) == (0, plain)
 
 
 @each_set
@@ -401,13 +343,3 @@ def test_hash_ml_dsa_and_an_external_mu_with_cryptography(p, hash_name):
     check("sigVer", forms, verifying | {"testPassed": True})
     others = [external, forms[0] | {"hashAlg": "SHA3-256"}, forms[0] | {"context": "00" * 256}]
     check("sigVer", others, verifying | {"testPassed": False})
-
-
-def test_threads_share_no_coupon():
-    key = pq.scheme("ml-dsa-44").generate()
-    key.precompute(300)
-    with ThreadPoolExecutor(4) as pool:
-        signatures = list(pool.map(lambda n: key.precompute(n % 2) or key.sign(b"m"), range(400)))
-    assert len(set(signatures)) == 400
-    for signature in signatures:
-        key.public_key().verify(signature, b"m")

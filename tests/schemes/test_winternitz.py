@@ -1,9 +1,7 @@
 """LM-OTS, LMS and oo-winternitz against RFC 8554, Botan, ACVP and pyhsslms."""
 
 import hashlib
-import io
 import json
-from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
 from unittest import mock
@@ -153,35 +151,6 @@ def test_a_coupon_serves_no_other_position(name, turned, start, leaves):
     signatures = [key.sign(MESSAGE) for _ in leaves]
     assert [int.from_bytes(signature[start : start + 4]) for signature in signatures] == leaves
     assert_nothing_reused(key, signatures)
-
-
-@pytest.mark.parametrize("name", ["winternitz", "lms:height=5"])
-def test_the_last_signature_verifies_and_the_next_is_refused(name, kept):
-    key = pq.scheme(name).generate()
-    key.precompute(3)
-    key = kept(key)
-
-    def sign(number):
-        if number % 5 == 1:
-            key.precompute(1)
-        return key.sign(io.BytesIO(MESSAGE))
-
-    with ThreadPoolExecutor(4) as pool:
-        signatures = list(pool.map(sign, range(key.remaining - 1)))
-    key.precompute(9)
-    signatures.append(key.sign(MESSAGE))
-    for signature in signatures:
-        key.public_key().verify(signature, MESSAGE)
-    assert len({signature[:4] for signature in signatures}) == key.scheme.budget
-    for spent in [key, pq.open_key(key.path)] if hasattr(key, "path") else [key]:
-        assert (spent.ready, spent.remaining) == (0, 0)
-        with pytest.raises(pq.KeyExhausted):
-            spent.sign(MESSAGE)
-
-
-def test_a_seeded_key_goes_on_after_the_used_leaves():
-    key = pq.scheme("lms:height=5").generate(seed=bytes(32), used=31)
-    assert key.sign(MESSAGE)[:4] == (31).to_bytes(4)
 
 
 def test_a_key_file_stores_the_tree(tmp_path):

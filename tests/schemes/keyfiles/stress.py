@@ -52,11 +52,19 @@ def _assert_distinct(scheme, signatures):
         _assert_distinct(scheme.base, [scheme.split(s).shared[start:] for s in signatures])
     elif scheme.name.startswith("oo-"):
         signers = Counter(s[: scheme.short_term.public_key_bytes] for s in signatures)
-        assert max(signers.values()) <= scheme.signatures_per_key, "a key signed too often"
+        assert max(signers.values()) <= (scheme.short_term.budget or 1), "a key signed too often"
+        _assert_nonces_differ([s[scheme._header_bytes :] for s in signatures])
     elif scheme.name == "lms":
         assert len({s[:4] for s in signatures}) == len(signatures), "a leaf signed twice"
     elif scheme.name == "hss":
         _assert_each_leaf_signs_one_message(scheme, signatures)
+    else:
+        _assert_nonces_differ(signatures)
+
+
+def _assert_nonces_differ(signatures):
+    """Falcon's nonce lies here, and so does most of another scheme's commitment or challenge."""
+    assert len({s[1:41] for s in signatures}) == len(signatures), "a nonce was used twice"
 
 
 def _assert_each_leaf_signs_one_message(scheme, signatures):
