@@ -53,15 +53,20 @@ def valid_sender(scheme):
     return sender_for(scheme, data["public_key"], data["signature"], data["message"])
 
 
+def round_3(vectors, name, number=0):
+    """One of those files: its fields, its public key, and its signatures with their messages."""
+    folder = vectors / "streaming"
+    known = json.loads((folder / f"{VECTOR_FILES[name]}.key{number}.json").read_text())
+    key = bytes.fromhex(known.get("pk", "")) or (folder / known["pk_file"]).read_bytes()
+    return known, key, [(bytes.fromhex(p["sig"]), bytes.fromhex(p["msg"])) for p in known["pairs"]]
+
+
 def known_senders(vectors, scheme):
     """Every published signature of the scheme, with its context."""
-    folder = vectors / "streaming"
     if scheme.name in VECTOR_FILES:
-        for path in sorted(folder.glob(f"{VECTOR_FILES[scheme.name]}.key?.json")):
-            known = json.loads(path.read_text())
-            key = bytes.fromhex(known.get("pk", "")) or (folder / known["pk_file"]).read_bytes()
-            for pair in known["pairs"]:
-                sender = sender_for(scheme, key, *(bytes.fromhex(pair[f]) for f in ("sig", "msg")))
+        for known, key, pairs in (round_3(vectors, scheme.name, number) for number in (0, 1)):
+            for pair in pairs:
+                sender = sender_for(scheme, key, *pair)
                 assert sender.anchor.hex() == known["anchor"]
                 yield sender, b""
     elif scheme.name == "falcon-512":

@@ -90,20 +90,6 @@ def test_the_first_record_has_the_published_digest(name, arithmetic, backend):
     assert hashlib.sha256(rsp.as_text(record).encode()).hexdigest() == FIRST_RECORD_DIGESTS[name]
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_keys_and_signatures_pass_both_ways_with_pqcrypto(name, backend):
-    peer = pytest.importorskip(f"pqcrypto.sign.{name.replace('-', '_')}")
-    scheme = pq.scheme(name)
-    ours = scheme.generate()
-    pairs = [peer.generate_keypair(), (ours.public_key().to_bytes(), ours.to_bytes())]
-    for (public, private), message in itertools.product(pairs, [b"", b"message" * 50]):
-        key = scheme.load_private_key(private)
-        assert (key.public_key().to_bytes(), key.to_bytes()) == (public, private)
-        assert peer.verify(public, message, key.sign(message))
-        assert not peer.verify(public, message + b"!", key.sign(message))
-        assert scheme.load_public_key(public).verify(peer.sign(private, message), message) is None
-
-
 @pytest.mark.parametrize("arithmetic", ARITHMETICS)
 def test_the_model_accepts_everyday_keys_and_signatures(n, arithmetic, backend):
     key = pq.scheme(f"falcon-{n}", arithmetic=arithmetic).generate()

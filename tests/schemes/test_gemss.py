@@ -1,7 +1,4 @@
-"""GeMSS-128, which is broken, against the designers' vectors."""
-
-import hashlib
-import json
+"""GeMSS-128, which is broken. test_round_3.py has the designers' vectors."""
 
 import pytest
 
@@ -22,20 +19,6 @@ def streamed(scheme, sender, **data):
     verifier = scheme.stream_verifier(*sender.setup)
     requests_of(verifier, with_data(sender, **data))
     return verifier
-
-
-@pytest.mark.parametrize("number", [0, 1])
-def test_the_vectors_keys_and_signatures(number, vectors, backend):
-    known = json.loads((vectors / "streaming" / f"{NAME}.key{number}.json").read_text())
-    key = testing.derive_key(NAME, bytes.fromhex(known["keygen_seed"]))
-    public = key.public_key()
-    assert hashlib.sha256(key.to_bytes()).hexdigest() == known["sk_sha256"]
-    assert hashlib.sha256(public.to_bytes()).hexdigest() == known["pk_sha256"]
-    for pair in known["pairs"]:
-        signature, message = bytes.fromhex(pair["sig"]), bytes.fromhex(pair["msg"])
-        public.verify(signature, message)
-        with pytest.raises(pq.InvalidSignature, match="does not match"):
-            public.verify(signature, message + b"\0")
 
 
 def test_the_back_ends_sign_alike(backend):

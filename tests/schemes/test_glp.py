@@ -197,14 +197,3 @@ def test_keys_out_of_range_are_refused(name):
         key.scheme.load_public_key(model.pack([*twin.t[:-1], twin.p], twin.p_bits))
     with pytest.raises(pq.InvalidKey, match="out of range"):
         key.scheme.load_private_key(twin.private[:-1] + b"\xc0")
-
-
-def test_a_key_file_keeps_the_format_and_the_coupons(tmp_path):
-    key = pq.scheme("glp-2:compressed=false").generate()
-    key.precompute(5)
-    key.public_key().save(tmp_path / "key.pub")
-    key.save(tmp_path / "key")
-    stored, public = pq.open_key(tmp_path / "key"), pq.open_public_key(tmp_path / "key.pub")
-    assert (stored.ready, public.scheme) == (5, key.scheme)
-    public.verify(stored.sign(MESSAGE), MESSAGE)
-    assert stored.ready < 5

@@ -204,14 +204,6 @@ def test_a_malformed_key_is_refused(head, length, cause):
         pq.scheme("hss").load_public_key(bytes.fromhex(head).ljust(length, b"\0"))
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["hss:hash=shake256-192,levels=3,w=2", *(f"lms:height=5,hash={h}" for h in lms.HASHES[1:])],
-)
-def test_every_property_holds(name):
-    assert "key_files" in testing.check_scheme(name, examples=4).passed
-
-
 @pytest.mark.parametrize("in_file", [False, True])
 @pytest.mark.parametrize("threads", [1, 3])
 def test_a_ready_signature_builds_no_tree(in_file, threads, tmp_path):

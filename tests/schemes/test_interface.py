@@ -3,19 +3,42 @@
 import copy
 import io
 import pickle
+import re
+from itertools import product
 
 import pytest
 
 import pqoffline as pq
 from pqoffline import testing
+from tests.models import lms
 from tests.slh_dsa import SLOW_SETS
 
 SEED = bytes(range(32))
 MESSAGE = b"a message"
 DETERMINISTIC = ("rainbow-1", "ed25519", "dilithium2")
+NAMES = sorted({*pq.scheme_names()} - SLOW_SETS)
+IN_PQCLEAN = r"(falcon|falcon-padded|ml-dsa)-\d+"
+# Other options, and the constructions: how many examples each gets, and if every byte is altered.
+VARIANTS = {
+    "glp-2:compressed=False": (2, False),
+    "hss:hash=shake256-192,levels=3,w=2": (4, False),
+    **{f"lms:hash={hash},height=5": (4, False) for hash in lms.HASHES[1:]},
+    "batch-falcon-512": (20, False),
+    "batch-lazy-falcon-512": (20, False),
+    "batch-oo-falcon-512": (20, False),
+    "batch-ml-dsa-44": (20, True),
+    "batch-ecdsa-p256:format=ietf": (20, True),
+    "batch-ed25519:node_bytes=24": (20, True),
+    "oo-ml-dsa-44+lms:height=5,w=2": (2, False),
+    "oo-ecdsa-p256+winternitz": (2, False),
+    "oo-falcon-512+ml-dsa-44:long_arithmetic=emulated": (2, False),
+    "oo-glp-2+lazy-falcon-512:budget=2,long_compressed=False": (2, False),
+    "oo-ed25519+oo-winternitz": (2, False),
+    "batch-oo-ed25519+ecdsa-p256": (2, False),
+}
 
 
-@pytest.fixture(params=sorted({*pq.scheme_names()} - SLOW_SETS), scope="module")
+@pytest.fixture(params=NAMES, scope="module")
 def scheme(request):
     # A tree of the default height takes too long to be built hundreds of times.
     return pq.scheme("lms:height=5" if request.param == "lms" else request.param)
@@ -27,17 +50,22 @@ def signed(scheme):
     return key.public_key(), key.sign(MESSAGE)
 
 
-def test_every_property_holds(scheme):
+@pytest.mark.parametrize("name", [*("lms:height=5" if n == "lms" else n for n in NAMES), *VARIANTS])
+def test_every_property_holds(name):
+    scheme = pq.scheme(name)
+    assert str(scheme) == name
     # These sign slowly and at length, so test_sphincs.py alters each value instead of each byte.
-    is_sphincs = scheme.name.startswith(("sphincs-", "slh-dsa-"))
-    has_proof = is_sphincs or scheme.name.startswith(("oo-", "lms", "hss"))  # such as a path
+    is_sphincs = name.startswith(("sphincs-", "slh-dsa-"))
+    is_slow = is_sphincs or name == "gemss-128"
+    examples, exhaustive = VARIANTS.get(name, (2 if is_slow else 40, not is_sphincs))
+    has_proof = is_sphincs or "oo-" in name or name.startswith(("lms", "hss"))  # such as a path
     report = testing.check_scheme(
         scheme,
-        examples=2 if is_sphincs or scheme.name == "gemss-128" else 40,  # it signs slowly too
-        exhaustive=not is_sphincs,
-        deterministic=scheme.name in DETERMINISTIC,
+        examples=examples,
+        exhaustive=exhaustive,
+        deterministic=name in DETERMINISTIC,
         repeats_parts=has_proof,
-        strongly_unforgeable=not scheme.name.startswith("glp-"),  # see test_glp.py
+        strongly_unforgeable="glp-" not in name,  # see test_glp.py
     )
     expected = {"reference_accepts_ours", "we_accept_reference"}
     if scheme.budget is None:
@@ -45,6 +73,20 @@ def test_every_property_holds(scheme):
     if has_proof or scheme.budget == 1:
         expected.add("no_repeated_parts")
     assert report.skipped.keys() == expected
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if re.fullmatch(IN_PQCLEAN, name)])
+def test_keys_and_signatures_pass_both_ways_with_pqclean(name, backend):
+    peer, scheme = pytest.importorskip(f"pqcrypto.sign.{name.replace('-', '_')}"), pq.scheme(name)
+    ours = scheme.generate()
+    pairs = [peer.generate_keypair(), (ours.public_key().to_bytes(), ours.to_bytes())]
+    for (public, private), message, ready in product(pairs, [b"", MESSAGE * 50], [0, 5]):
+        key = scheme.load_private_key(private)
+        assert (key.public_key().to_bytes(), key.to_bytes()) == (public, private)
+        key.precompute(ready)
+        assert peer.verify(public, message, key.sign(message))
+        assert not peer.verify(public, message + b"!", key.sign(message))
+        assert scheme.load_public_key(public).verify(peer.sign(private, message), message) is None
 
 
 @pytest.mark.parametrize("name", ["falcon-512", "lazy-falcon-512"])

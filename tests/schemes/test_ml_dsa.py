@@ -107,21 +107,6 @@ def test_the_published_digests_of_nists_records(backend, p, profile):
     assert tuple(digests) == DIGESTS[p.number]
 
 
-@pytest.mark.parametrize("number", [0, 1])
-def test_the_dilithium2_vectors(vectors, backend, number):
-    known = json.loads((vectors / "streaming" / f"dilithium2.key{number}.json").read_text())
-    key = testing.derive_key("dilithium2", bytes.fromhex(known["keygen_seed"]))
-    assert key.public_key().to_bytes().hex() == known["pk"]
-    assert hashlib.sha256(key.to_bytes()).hexdigest() == known["sk_sha256"]
-    other = pq.scheme("ml-dsa-44").load_public_key(key.public_key().to_bytes())
-    for pair in known["pairs"]:
-        message, signature = bytes.fromhex(pair["msg"]), bytes.fromhex(pair["sig"])
-        assert key.sign(message) == signature
-        key.public_key().verify(signature, message)
-        with pytest.raises(pq.InvalidSignature):
-            other.verify(signature, message)
-
-
 @pytest.mark.parametrize("ready", [0, 1, 30], ids=["plain", "running out", "coupons"])
 @each_set
 def test_both_ways_with_cryptography(backend, ready, p):
@@ -135,18 +120,6 @@ def test_both_ways_with_cryptography(backend, ready, p):
         ours.public_key().verify(theirs.sign(message, context), message, context)
 
     check()
-
-
-@each_set
-def test_private_keys_pass_both_ways_with_pqclean(backend, p):
-    pqclean = pytest.importorskip(f"pqcrypto.sign.ml_dsa_{p.number}")
-    public, private = pqclean.generate_keypair()
-    key = pq.scheme(p.name).load_private_key(private)
-    assert (key.to_bytes(), key.public_key().to_bytes()) == (private, public)
-    key.precompute(5)
-    assert pqclean.verify(public, b"m", key.sign(b"m"))
-    ours = pq.scheme(p.name).generate()
-    ours.public_key().verify(pqclean.sign(ours.to_bytes(), b"m"), b"m")
 
 
 @each_set

@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pqoffline as pq
-from pqoffline import testing
 from pqoffline._core._native import ffi
 from pqoffline._core.lazy_falcon import Signer
 from pqoffline.schemes.online_offline import OnlineOffline
@@ -126,26 +125,6 @@ def test_any_pair_of_schemes_composes(long_term, short_term, keys_for_five):
             public.verify(signature, b"n")
     assert len({s[: scheme.short_term.public_key_bytes] for s in signatures}) == keys_for_five
     assert scheme.security.status == "research"
-
-
-PAIRS = [
-    "oo-ml-dsa-44+lms:height=5,w=2",
-    "oo-ecdsa-p256+winternitz",
-    "oo-falcon-512+ml-dsa-44:long_arithmetic=emulated",
-    "oo-glp-2+lazy-falcon-512:budget=2,long_compressed=False",
-    "oo-ed25519+oo-winternitz",
-    "batch-oo-ed25519+ecdsa-p256",
-]
-
-
-@pytest.mark.parametrize("name", PAIRS)
-def test_a_pair_has_a_name_and_every_property(name):
-    scheme = pq.scheme(name)
-    assert str(scheme) == name
-    report = testing.check_scheme(
-        scheme, examples=2, strongly_unforgeable="glp" not in name and "ecdsa" not in name
-    )
-    assert "key_files" in report.passed
 
 
 def test_a_pair_is_its_two_schemes():

@@ -1,7 +1,6 @@
 """Rainbow against PQClean's vectors, and against a plain evaluation of the public map."""
 
 import hashlib
-import json
 from functools import cache
 
 import numpy as np
@@ -14,7 +13,7 @@ from pqoffline import testing
 from pqoffline._core._native import ffi, lib
 from pqoffline._core.descriptor import Signer, chosen, find
 from pqoffline.cli import main
-from tests.streams import flipped, verifies
+from tests.streams import flipped, round_3, verifies
 
 SCHEME = pq.scheme("rainbow-1")
 
@@ -50,23 +49,13 @@ def modelled_verdict(public_key, signature, message):
 
 
 @pytest.mark.parametrize("number", [0, 1])
-def test_keys_and_signatures_equal_the_vectors(number, vectors, backend):
-    folder = vectors / "streaming"
-    known = json.loads((folder / f"rainbowI-classic.key{number}.json").read_text())
-    derived = testing.derive_key(SCHEME, bytes.fromhex(known["keygen_seed"]))
-    public = SCHEME.load_public_key((folder / known["pk_file"]).read_bytes())
-    assert derived.public_key() == public
-    assert hashlib.sha256(derived.to_bytes()).hexdigest() == known["sk_sha256"]
-    assert len(known["pairs"]) == 6
-    for pair in known["pairs"]:
-        message, signature = bytes.fromhex(pair["msg"]), bytes.fromhex(pair["sig"])
-        assert derived.sign(message) == signature
-        public.verify(signature, message)
-        assert modelled_verdict(public.to_bytes(), signature, message)
+def test_the_model_accepts_the_vectors(number, vectors):
+    _, public, pairs = round_3(vectors, "rainbow-1", number)
+    assert all(modelled_verdict(public, *pair) for pair in pairs)
 
 
 def test_nists_procedure_leads_to_the_first_vector(vectors):
-    known = json.loads((vectors / "streaming" / "rainbowI-classic.key0.json").read_text())
+    known, *_ = round_3(vectors, "rainbow-1")
     outer = testing.NistDrbg(bytes(range(48)))
     seed, message = outer.random_bytes(48), outer.random_bytes(33)
     pk, sk, signed = SCHEME._nist_record(testing.NistDrbg(seed).random_bytes, message)
@@ -148,13 +137,6 @@ def test_bad_keys_and_seeds_are_named():
         SCHEME.load_public_key(encoded)
     with pytest.raises(pq.InvalidOption, match="has 32 bytes, not 48"):
         testing.derive_key(SCHEME, bytes(48))
-
-
-@pytest.mark.parametrize("name", ["rainbow-1", "batch-rainbow-1", "gemss-128"])
-def test_generating_a_key_warns_once_at_the_callers_line(name):
-    with pytest.warns(pq.BrokenSchemeWarning, match=f"^{name} is broken") as caught:
-        assert "broken" in repr(pq.scheme(name).generate())
-    assert [warning.filename for warning in caught] == [__file__]
 
 
 @pytest.mark.filterwarnings("error::pqoffline.BrokenSchemeWarning")

@@ -53,6 +53,7 @@ def test_a_status_and_a_note_are_enough():
         pq.scheme("batch-oo-falcon-512:sigma=100,budget=2"),
         pq.scheme("glp-1"),
         pq.scheme("batch-glp-1"),
+        *map(pq.scheme, ["rainbow-1", "batch-rainbow-1", "gemss-128"]),
         OnlineOffline("oo-glp", pq.scheme("falcon-padded-512"), pq.scheme("glp-1")),
     ],
     ids=str,
@@ -61,12 +62,15 @@ def test_a_status_and_a_note_are_enough():
 def test_a_breakable_scheme_warns_once_at_the_callers_line(scheme, arguments):
     with warnings.catch_warnings(record=True, action="always") as caught:
         key = scheme.generate(**arguments)
-        key.sign(b"with a short-term key made on demand")
+        if scheme.name != "gemss-128":  # which takes a second
+            key.sign(b"with a short-term key made on demand")
         key.precompute(3)
     assert [(each.category, each.filename) for each in caught] == [
         (pq.BrokenSchemeWarning, __file__)
     ]
     assert str(caught[0].message) == f"{scheme} is {scheme.security}"
+    status = "historical" if "glp" in scheme.name else "broken"
+    assert str(scheme.security).startswith(status) and status in repr(key)
 
 
 @pytest.mark.parametrize("name", ["oo-falcon-512:budget=5", "glp-2", "dilithium2", "batch-ed25519"])

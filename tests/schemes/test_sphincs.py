@@ -1,6 +1,5 @@
 """SPHINCS+ and SLH-DSA, against published vectors and other libraries."""
 
-import hashlib
 import hmac
 import io
 import json
@@ -14,37 +13,19 @@ from pqoffline import testing
 from pqoffline._core._native import lib
 from pqoffline.testing import NistDrbg
 from tests.slh_dsa import CONTEXT, DIGESTS, FAST_SETS, MESSAGE, known_answer, make_known_answer
-from tests.streams import flipped, sender_for, verdict
+from tests.streams import flipped, round_3, sender_for, verdict
 
-SIZES = ["128s", "128f"]
 FAST = ["sphincs-sha256-128f", "slh-dsa-sha2-128f"]
 OPENSSL = os.environ.get("PQOFFLINE_TEST_OPENSSL")
 
 
-def round_3(vectors, size, number):
-    path = vectors / "streaming" / f"sphincs-sha256-{size}-simple.key{number}.json"
-    known = json.loads(path.read_text())
-    return known, testing.derive_key(f"sphincs-sha256-{size}", bytes.fromhex(known["keygen_seed"]))
-
-
-@pytest.mark.parametrize("size", SIZES)
-@pytest.mark.parametrize("number", [0, 1])
-def test_the_keys_and_signatures_of_round_3(vectors, size, number, backend):
-    known, key = round_3(vectors, size, number)
-    assert key.public_key().to_bytes().hex() == known["pk"]
-    assert hashlib.sha256(key.to_bytes()).hexdigest() == known["sk_sha256"]
-    assert len(known["pairs"]) == 6
-    for pair in known["pairs"]:
-        key.public_key().verify(bytes.fromhex(pair["sig"]), bytes.fromhex(pair["msg"]))
-
-
-@pytest.mark.parametrize("size", SIZES)
-def test_nists_generator_leads_to_the_first_signature_of_round_3(vectors, size):
-    known, key = round_3(vectors, size, 0)
+@pytest.mark.parametrize("name", ["sphincs-sha256-128s", "sphincs-sha256-128f"])
+def test_nists_generator_leads_to_the_first_signature_of_round_3(vectors, name):
+    known, _, ((signature, message), *_) = round_3(vectors, name)
     draw = NistDrbg(NistDrbg(bytes(range(48))).random_bytes(48)).random_bytes
-    assert draw(48).hex() == known["keygen_seed"]
-    first = known["pairs"][0]
-    assert testing.sign_with(key, bytes.fromhex(first["msg"]), seed=draw(16)).hex() == first["sig"]
+    key = testing.derive_key(name, seed := draw(48))
+    assert seed.hex() == known["keygen_seed"]
+    assert testing.sign_with(key, message, seed=draw(16)) == signature
 
 
 @pytest.mark.parametrize("number", range(4))

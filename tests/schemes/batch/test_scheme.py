@@ -74,14 +74,6 @@ def test_batch_goes_before_any_name(name):
         assert scheme.options["node_bytes"] == (24 if "-65" in name or "-192" in name else 16)
 
 
-@pytest.mark.parametrize(
-    "name", [*FORMS, "batch-lazy-falcon-512", "batch-oo-falcon-512", "batch-ml-dsa-44"]
-)
-def test_every_property_holds(name):
-    report = testing.check_scheme(name, exhaustive="512" not in name, repeats_parts="oo-" in name)
-    assert "key_files" in report.passed
-
-
 @pytest.mark.parametrize("name", PINNED["signatures"])
 def test_pinned_signatures_verify(name, backend):
     public = pq.scheme(name).generate(seed=bytes(range(32))).public_key()

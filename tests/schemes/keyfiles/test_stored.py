@@ -43,7 +43,7 @@ def column(path, query):
         return [value for (value,) in connection.execute(query)]
 
 
-@pytest.mark.parametrize("name", pq.scheme_names())
+@pytest.mark.parametrize("name", [*pq.scheme_names(), "glp-2:compressed=false"])
 def test_saving_moves_a_key_with_its_tokens(name, path):
     key = pq.scheme(name).generate()
     key.precompute(3)
@@ -58,11 +58,14 @@ def test_saving_moves_a_key_with_its_tokens(name, path):
         assert (stored.scheme, stored.public_key()) == (key.scheme, public)
         assert (stored.ready, stored.remaining) == (ready, remaining)
         public.verify(stored.sign(io.BytesIO(MESSAGE)), MESSAGE)
+        assert stored.ready < ready or not ready
         with pytest.raises(TypeError):
             copy.copy(stored)
     with pytest.raises(pq.KeyUnavailable, match="closed"):
         stored.sign(MESSAGE)
     assert [each.name for each in path.parent.iterdir()] == [path.name]
+    public.save(f"{path}.pub")
+    assert pq.open_public_key(f"{path}.pub").scheme == key.scheme
 
 
 @pytest.mark.parametrize("name", ["lazy-falcon-512:budget=9", "oo-falcon-512:budget=3"])
