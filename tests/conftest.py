@@ -24,6 +24,7 @@ from hypothesis import settings
 
 import pqoffline as pq
 from pqoffline._core._native import lib
+from tests.native import tool
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -62,6 +63,14 @@ def backend(request):
         pytest.skip(f"this CPU cannot run the {request.param} back end")
     yield request.param
     lib.pqo_backend_select(before)
+
+
+@pytest.fixture(params=["zig", "gcc"])
+def toolchain(request):
+    """Run the test once with each compiler for Cortex-M, whose name this is."""
+    if request.param == "gcc":
+        tool("arm-none-eabi-gcc")
+    return request.param
 
 
 def pytest_sessionfinish(session, exitstatus):

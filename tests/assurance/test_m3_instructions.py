@@ -3,8 +3,6 @@
 import re
 import subprocess
 
-import pytest
-
 import pqoffline as pq
 from pqoffline.schemes.registry import built_in_names
 from pqoffline.targets.device.families import device_scheme_names
@@ -28,8 +26,6 @@ SIGNERS += ["glp-1:compressed=False", "batch-falcon-512", "batch-ml-dsa-44:forma
 STREAMS = [name for name in built_in_names() if pq.scheme(name).has_stream_verifier]
 STREAMS += ["ml-dsa-44:profile=small", "gemss-128:passes=1"]
 
-toolchains = pytest.mark.parametrize("toolchain", ["zig", "gcc"])
-
 
 def variable_time_functions(elf):
     """Those with such an instruction, or with a call to the compiler's helper for one."""
@@ -40,14 +36,11 @@ def variable_time_functions(elf):
     return {name for name, code in zip(parts[1::2], parts[2::2], strict=True) if slow.search(code)}
 
 
-@toolchains
 def test_the_whole_core_and_the_run_time_library(toolchain):
     assert variable_time_functions(program("m3", toolchain)) == PUBLIC.keys()
 
 
-@toolchains
 def test_every_image(toolchain):
-    tool("arm-none-eabi-gcc")
     for name in SIGNERS:
         found = variable_time_functions(build_image("m3", name, toolchain).elf)
         assert found <= {"pqo_ring_public_quotient"}, name
@@ -64,9 +57,7 @@ def test_each_planted_instruction_is_caught(tmp_path):
     assert variable_time_functions(assemble(tmp_path, slow | steady, "m3")) == slow.keys()
 
 
-@toolchains
 def test_a_long_product_in_c_is_caught(toolchain, tmp_path):
-    tool("arm-none-eabi-gcc")
     source = tmp_path / "leak.c"
     source.write_text("long long leak(int a, int b) { return (long long)a * b; }\n")
     assert variable_time_functions(compile_program([source], "m3", toolchain)) == {"leak"}

@@ -63,7 +63,6 @@ def global_code(path):
         ]
 
 
-@pytest.mark.parametrize("toolchain", ["zig", "gcc"])
 @pytest.mark.parametrize("core", ["m3", "m4"])
 def test_every_function_in_assembly(core, toolchain):
     machine = Machine(program(core, toolchain), core)
@@ -83,6 +82,8 @@ def test_every_function_in_assembly(core, toolchain):
 def test_each_lost_register_is_caught(core, tmp_path):
     faults = {f"r{index}": f"movs r{index}, #0" for index in range(4, 12)}
     faults |= {"sp": "sub sp, #8", "r4, r5": "push {r4, r5}; pop {r5}; pop {r4}"}
+    faults |= {"r4, r11": "movs r4, #0; mov r11, r4"}
+    faults |= {"s31": "vmov s31, r0"} if core == "m4" else {}
     functions = {f"fault{index}": body for index, body in enumerate(faults.values())}
     machine = Machine(assemble(tmp_path, functions, core), core)
     for name, lost in zip(functions, faults, strict=True):

@@ -3,8 +3,6 @@
 A Cortex-M0+ has none, nor a count of leading zeros, and the compiler's routines for them branch.
 """
 
-import math
-import operator
 import random
 import re
 import struct
@@ -16,7 +14,7 @@ from elftools.elf.elffile import ELFFile
 from pqoffline.targets.device.boards import CSRC, load_board
 from pqoffline.targets.device.emulator import Machine
 from pqoffline.targets.device.toolchains import compile_objects, core_sources, find_toolchain, link
-from tests.native import tool
+from tests.core.test_armv7m import SOFT_FLOATS, check_soft_floats
 
 PUBLIC = {
     "pqo_ring_public_quotient": "a quotient of the ring's constants",
@@ -29,11 +27,9 @@ AS_IN_IMAGES = {"PQO_MAX_LOGN": 9}
 _ROUTINE = re.compile(r"__aeabi_(lmul|u?[il]div(mod)?)|__(u?(mul|div|mod)|c[lt]z|popcount)[sd]i\d")
 
 
-@pytest.fixture(params=["zig", "gcc"])
-def m0plus(request):
-    if request.param == "gcc":
-        tool("arm-none-eabi-gcc")
-    return find_toolchain(request.param, "m0plus")
+@pytest.fixture
+def m0plus(toolchain):
+    return find_toolchain(toolchain, "m0plus")
 
 
 def callers(objects, but=None):
@@ -77,21 +73,8 @@ def test_planted_operations_are_caught(m0plus, tmp_path):
 def test_emulated_doubles_are_right_and_take_a_fixed_number_of_cycles(m0plus):
     objects = compile_objects([CSRC / "kernels/fft/soft_float.c"], m0plus)
     machine = Machine(link(objects, m0plus, load_board("m0plus"), keep=None), "m0plus")
-    draw = random.Random(1)
-    pairs = [(0.0, 1.0), (1.0, -1.0), (1.0, 2.0**-52 - 1), (2.0**70, 3.0)]
-    pairs += [[draw.uniform(-1, 1) * 2.0 ** draw.randint(-40, 40) for _ in "ab"] for _ in range(50)]
-    operations = {"add": operator.add, "multiply": operator.mul, "divide": operator.truediv}
-    operations |= {"half": lambda a, _: a / 2, "sqrt": lambda a, _: math.sqrt(a)}
-    for name, operation in operations.items():
-        counts = set()
-        for a, b in pairs:
-            operands = (abs(a) if name == "sqrt" else a, b)
-            result = machine.call(
-                f"pqo_soft_{name}", *struct.unpack("4I", struct.pack("2d", *operands))
-            )
-            assert struct.pack("2I", result.r0, result.r1) == struct.pack("d", operation(*operands))
-            counts.add(result.cycles)
-        assert len(counts) == 1, name
+    for name in SOFT_FLOATS:
+        assert len({result.cycles for result in check_soft_floats(machine, name)}) == 1, name
 
 
 MASKED = """

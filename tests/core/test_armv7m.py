@@ -163,17 +163,28 @@ def test_the_m3s_reduction_is_exact_over_its_stated_range(p):
         assert np.array_equal((high + 2) * p >> 16, centred(x * w, p))
 
 
-@pytest.mark.parametrize("name", ["add", "multiply", "divide", "sqrt"])
-def test_soft_floats_are_right_and_take_one_path(machine, name):
+SOFT_FLOATS = {"add": np.add, "multiply": np.multiply, "divide": np.divide}
+SOFT_FLOATS |= {"half": lambda a, _: a / 2, "sqrt": lambda a, _: np.sqrt(a)}
+
+
+def check_soft_floats(machine, name):
+    """The result of each call, once it has been compared with the CPU's."""
     rng = np.random.default_rng(1)
     exponents = rng.choice([2, 512, 1023], 600)
     a, b = (doubles(rng, exponents + rng.integers(-gap, gap + 1, 600)) for gap in (1, 40))
+    edges = [(0.0, 1.0), (1.0, -1.0), (1.0, 2.0**-52 - 1), (2.0**70, 3.0)]
+    spread = rng.uniform(-1, 1, (50, 2)) * 2.0 ** rng.integers(-40, 41, (50, 2))
+    a, b = np.concatenate([np.stack([a, b], axis=1), edges, spread]).T
     a, b = (a[b != 0], b[b != 0]) if name == "divide" else (np.abs(a) if name == "sqrt" else a, b)
-    expected = np.sqrt(a) if name == "sqrt" else getattr(np, name)(a, b)
     words = np.stack([a, b], axis=1).view(np.uint32).tolist()
     results = [machine.call(f"pqo_soft_{name}", *arguments) for arguments in words]
-    assert [r.r1 << 32 | r.r0 for r in results] == flushed(expected).tolist()
-    assert len({r.instructions for r in results}) == 1
+    assert [r.r1 << 32 | r.r0 for r in results] == flushed(SOFT_FLOATS[name](a, b)).tolist()
+    return results
+
+
+@pytest.mark.parametrize("name", SOFT_FLOATS)
+def test_soft_floats_are_right_and_take_one_path(machine, name):
+    assert len({result.instructions for result in check_soft_floats(machine, name)}) == 1
 
 
 def test_preparing_a_key_takes_one_path(machine):

@@ -12,7 +12,6 @@ from pqoffline.targets.device.emulator import Machine
 from pqoffline.targets.device.toolchains import compile_program
 from tests.core.probes import Keys, on_every_backend
 from tests.core.test_armv7m import A, B, machine, program  # noqa: F401
-from tests.native import tool
 from tools.tables.gaussian import tail_table
 
 # These follow from every rounding. If one changes, so must the label in fixed/sampler.c.
@@ -62,7 +61,6 @@ def test_a_core_builds_the_hosts_tree_and_samples_the_hosts_signature(machine, l
     assert digest(machine.read(out, result.r0)) == SIGNATURES[logn]
 
 
-@pytest.mark.parametrize("toolchain", ["zig", "gcc"])
 @pytest.mark.parametrize("step", ["butterflies", "split", "push", "join"])
 def test_the_steps_in_assembly(step, toolchain):
     core, draw = Machine(program("m4", toolchain), "m4"), random.Random(1)
@@ -102,8 +100,6 @@ def test_chacha20_in_assembly(machine):  # noqa: F811
 @pytest.mark.parametrize("toolchain", ["zig", "gcc"])
 @pytest.mark.parametrize("core", ["m0plus", "m4"])
 def test_the_base_sampler_with_the_carry_flag(core, toolchain, tmp_path):
-    if toolchain == "gcc":
-        tool("arm-none-eabi-gcc")
     source = tmp_path / "base.c"
     source.write_text(
         '#include "kernels/gaussian/trials.h"\n'

@@ -1,6 +1,5 @@
 """Board files, the toolchains, their cache and images."""
 
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -26,13 +25,6 @@ sources = ["emulated.c"]
 flash = { origin = 0x08000000, size_bytes = 0x40000 }
 ram = { origin = 0x20000000, size_bytes = 0x10000 }
 """
-
-
-@pytest.fixture(params=toolchains.TOOLCHAINS)
-def toolchain(request):
-    if request.param == "gcc" and not shutil.which("arm-none-eabi-gcc"):
-        pytest.skip("arm-none-eabi-gcc is not installed")
-    return request.param
 
 
 def test_a_board_file_loads_however_it_was_saved(tmp_path):

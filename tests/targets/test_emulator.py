@@ -57,9 +57,6 @@ FUNCTIONS = {
     "load_word": "ldr r0, [r0]",
     "skipped_double": "cmp r0, r0; it ne; ldrdne r2, r3, [r0]",
     "root": "vmov d0, r0, r1; vsqrt.f64 d0, d0; vmov r0, r1, d0",
-    "clobber_core": "movs r4, #0; mov r11, r4",
-    "clobber_fpu": "vmov s31, r0",
-    "clobber_stack": "sub sp, #8",
 }
 PORT = "mov r4, #0x40000000"
 AWAIT_BYTE = "8: ldr r0, [r4, #4]; cbnz r0, 9f; wfi; b 8b; 9: ldr r0, [r4]"
@@ -146,15 +143,6 @@ def test_the_instruction_limit(m4, name):
 def test_a_call_cannot_sleep(m4):
     with pytest.raises(pq.DeviceError, match="waits for an interrupt"):
         m4.call("sleep")
-
-
-@pytest.mark.parametrize(
-    ("name", "registers"),
-    [("clobber_core", "r4, r11"), ("clobber_fpu", "s31"), ("clobber_stack", "sp")],
-)
-def test_clobbered_registers(m4, name, registers):
-    with pytest.raises(pq.DeviceError, match=f"caller's {registers}$"):
-        m4.call(name)
 
 
 def test_arguments_beyond_four_go_on_the_stack(m4):

@@ -3,7 +3,6 @@
 import copy
 import hashlib
 import io
-import shutil
 import struct
 from contextlib import contextmanager
 from unittest import mock
@@ -161,10 +160,8 @@ def compare_inner_functions(run, key):
         assert run(operation, MESSAGE, seed=chosen) == digest(*vector)
 
 
-@pytest.mark.parametrize(("core", "toolchain", "name"), IMAGES)
+@pytest.mark.parametrize(("core", "toolchain", "name"), IMAGES, indirect=["toolchain"])
 def test_every_operation_gives_the_bytes_of_the_host(core, toolchain, name):
-    if toolchain == "gcc" and not shutil.which("arm-none-eabi-gcc"):
-        pytest.skip("arm-none-eabi-gcc is not installed")
     with open_device(core, None, name, toolchain=toolchain) as device:
         run = Twin(device)
         key, signature = compare_signing(run)
@@ -190,6 +187,31 @@ def test_every_family_is_compared():
     assert families(name for *_, name in IMAGES) == families(device_scheme_names())
 
 
+@pytest.mark.parametrize("name", ["lazy-falcon-512", "winternitz", "lms:height=5"])
+def test_every_position_of_a_budget_signs_once(name):
+    key, signatures = pq.scheme(name).generate(), []
+    with open_device("m4", None, name) as device:
+        device.load_private_key(testing.private_key_bytes(key))
+        for ready in range(device.image.firmware.max_tokens):
+            device.precompute()
+            assert device.ready == ready + 1
+        assert device.ready == 4 or name != "lazy-falcon-512"
+        with pytest.raises(pq.DeviceError, match="no room"):
+            device.precompute()
+        for position in range(key.remaining):
+            if position % 3 == 2 and device.ready < device.remaining:
+                device.precompute()
+            signatures.append(device.sign(MESSAGE).output)
+            key.public_key().verify(signatures[-1], MESSAGE)
+            assert key.scheme.name != "lms" or signatures[-1][:4] == position.to_bytes(4)
+        assert len({signature[1:41] for signature in signatures}) == len(signatures)
+        assert (device.ready, device.remaining) == (0, 0)
+        for refused in (device.precompute, lambda: device.sign(b"more")):
+            with pytest.raises(pq.KeyExhausted):
+                refused()
+        device.verify(signatures[0], MESSAGE)
+
+
 @pytest.fixture
 def lazy():
     with open_device("m4", None, "lazy-falcon-512") as device:
@@ -197,21 +219,6 @@ def lazy():
             testing.private_key_bytes(testing.derive_key(device.scheme, seed(1)))
         )
         yield device
-
-
-def test_the_budget_is_enforced(lazy):
-    for ready in range(1, 5):
-        lazy.precompute()
-        assert lazy.ready == ready
-    with pytest.raises(pq.DeviceError, match="no room"):
-        lazy.precompute()
-    signatures = [lazy.sign(b"same").output for _ in range(4)]
-    assert len({signature[1:41] for signature in signatures}) == 4
-    assert (lazy.ready, lazy.remaining) == (0, 0)
-    for refused in (lazy.precompute, lambda: lazy.sign(b"fifth")):
-        with pytest.raises(pq.KeyExhausted):
-            refused()
-    lazy.verify(signatures[0], b"same")
 
 
 def test_bad_requests_leave_the_key_as_it_was(lazy):

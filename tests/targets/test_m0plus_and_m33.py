@@ -10,7 +10,6 @@ import pqoffline as pq
 from pqoffline.targets.device.cores import CORES
 from pqoffline.targets.device.emulator import Machine
 from pqoffline.targets.device.toolchains import compile_program
-from tests.native import tool
 from tests.targets.assembly import assemble
 
 MANUAL = Path(__file__).parents[2] / "docs" / "cycle-model.md"
@@ -156,44 +155,14 @@ def test_the_m0plus_refuses_what_armv6m_does(tmp_path):
             machine.call(name, AT + 1)
 
 
-@pytest.fixture(scope="module", params=["zig", "gcc"])
-def runtime(request):
-    if request.param == "gcc":
-        tool("arm-none-eabi-gcc")
-    return Machine(compile_program([], "m0plus", request.param), "m0plus")
-
-
-def test_the_string_functions_at_every_alignment(runtime):
-    before = random.Random(0).randbytes(192)
-    for length in (0, 1, 3, 4, 7, 15, 16, 21, 32, 39, 71):
-        for to, source in [(t, s) for t in (8, 9, 10, 11, 100) for s in (4, 8, 9, 12, 101)]:
-            part = before[source : source + length]
-            calls = {
-                "memmove": ((AT + source, length), part),
-                "memset": ((0x1A7, length), b"\xa7" * length),
-                "__aeabi_memset": ((length, 0xA7), b"\xa7" * length),
-                "__aeabi_memclr": ((length,), bytes(length)),
-            }
-            for name, (arguments, written) in (
-                calls.items() if source == 4 else [*calls.items()][:1]
-            ):
-                runtime.write(AT, before)
-                assert runtime.call(name, AT + to, *arguments).r0 == AT + to
-                assert runtime.read(AT, 192) == before[:to] + written + before[to + length :]
-    for left, right in [(b"", b""), (b"abc", b"abc"), (b"ab\xff", b"abc"), (b"abz", b"aca")]:
-        runtime.write(AT, left.ljust(8, b"<") + right)
-        sign = (runtime.call("memcmp", AT, AT + 8, len(left)).r0 ^ 2**31) - 2**31
-        assert (sign > 0, sign < 0) == (left > right, left < right)
-
-
 def numbers(bits):
     draw = random.Random(bits)
     edges = [0, 1, 2, 0xFFFF, 0x1_0000, 2**31 - 1, 2**31, 2**32 - 1, 2 ** (bits - 1), 2**bits - 1]
     return edges + [draw.getrandbits(draw.choice([9, 20, bits, bits])) for _ in range(6)]
 
 
-def test_long_multiplication_is_right_and_takes_a_fixed_time(runtime):
-    counts = set()
+def test_long_multiplication_is_right_and_takes_a_fixed_time(toolchain):
+    runtime, counts = Machine(compile_program([], "m0plus", toolchain), "m0plus"), set()
     for a, b in [(a, b) for a in numbers(64) for b in numbers(64)]:
         result = runtime.call("__aeabi_lmul", a % 2**32, a >> 32, b % 2**32, b >> 32)
         assert result.r1 << 32 | result.r0 == a * b % 2**64

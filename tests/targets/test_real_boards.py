@@ -1,8 +1,5 @@
 """The boards' own images: all are built, and two run in QEMU, which checks function only."""
 
-import hashlib
-import io
-import os
 import re
 from pathlib import Path
 
@@ -15,6 +12,7 @@ from pqoffline.targets.device.flashing import flash_contents
 from pqoffline.targets.device.images import build_image
 from pqoffline.targets.device.session import open_device
 from tests.targets.qemu import blank_board
+from tests.targets.test_firmware import host_drawing_from, seed
 
 PAGE = (Path(__file__).resolve().parents[2] / "docs" / "boards.md").read_text(encoding="utf-8")
 REAL = [board for board in map(load_board, board_names()) if not board.emulated]
@@ -39,18 +37,17 @@ def test_each_board_builds_and_is_as_the_manual_says(board):
 @pytest.mark.parametrize("name", IN_QEMU)
 @pytest.mark.parametrize("scheme", [SCHEME, "falcon-512"])
 def test_qemu_gives_the_bytes_of_the_host(name, scheme, monkeypatch):
-    message, seeds = bytes(range(256)), [bytes([1]) * 32, bytes([2]) * 32]
-    with monkeypatch.context() as host:  # it draws what the device draws
-        host.setattr(os, "urandom", io.BytesIO(hashlib.shake_256(seeds[0]).digest(4096)).read)
+    message = bytes(range(256))
+    with host_drawing_from(seed(1)):
         key = pq.scheme(scheme, arithmetic="fixed").generate()  # these cores have no doubles
-        host.setattr(os, "urandom", io.BytesIO(hashlib.shake_256(seeds[1]).digest(4096)).read)
+    with host_drawing_from(seed(2)):
         signature = key.sign(message)
     with (
         blank_board(load_board(name), monkeypatch) as port,
         open_device(name, port, scheme) as device,
     ):
-        assert device.generate(seed=seeds[0]).output == key.public_key().to_bytes()
-        signed = device.sign(message, seed=seeds[1])
+        assert device.generate(seed=seed(1)).output == key.public_key().to_bytes()
+        signed = device.sign(message, seed=seed(2))
         assert signed.output == signature
         device.verify(signature, message)
         with pytest.raises(pq.InvalidSignature):

@@ -1,11 +1,13 @@
 """The firmware's run-time library and its measuring, against Python."""
 
+import random
 import struct
+from itertools import product
 from pathlib import Path
 
 import pytest
 import serial
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pqoffline.targets.device.boards import FIRMWARE
@@ -14,7 +16,9 @@ from pqoffline.targets.device.frames import Decoder
 from pqoffline.targets.device.toolchains import compile_program
 
 PATTERN = 2 * bytes(range(1, 256)) + b"\x55\xaa"
-offsets, lengths = st.integers(0, 40), st.integers(0, 200)
+START = 0x2000_1000  # free RAM
+# Every alignment, at the lengths around those where the functions change their stride.
+PLACES = list(product((8, 9, 10, 11, 100), (0, 1, 3, 4, 7, 15, 16, 21, 32, 39, 71)))
 
 
 @pytest.fixture(scope="module")
@@ -30,41 +34,53 @@ def machine(program):
     return Machine(program, "m3")
 
 
+@pytest.fixture(params=["m3", "m0plus"])
+def strings(request, toolchain):
+    """The run-time library alone. Armv6-M has string functions of its own."""
+    return Machine(compile_program([], request.param, toolchain), request.param)
+
+
+def check_writing(machine, function, to, arguments, written):
+    machine.write(START, PATTERN)
+    assert machine.call(function, START + to, *arguments).r0 == START + to
+    assert machine.read(START, 512) == PATTERN[:to] + written + PATTERN[to + len(written) :]
+
+
 def halves(*numbers):
     return [word for number in numbers for word in (number & 0xFFFFFFFF, number >> 32)]
 
 
-@settings(max_examples=300)
-@given(st.sampled_from(["memcpy", "memmove"]), offsets, offsets, lengths)
-@example("memcpy", 4, 8, 64)
-@example("memmove", 0, 4, 200)
-@example("memmove", 4, 4, 1)
-def test_copying(machine, function, to, source, length):
-    source += 256 * (function == "memcpy")
-    start, expected = machine.symbol("memory"), bytearray(PATTERN)
-    expected[to : to + length] = PATTERN[source : source + length]
-    machine.write(start, PATTERN)
-    assert machine.call(function, start + to, start + source, length).r0 == start + to
-    assert machine.read(start, 512) == expected
+def test_copying(strings):
+    rng = random.Random(0)
+    cases = [(to, source, n) for to, n in PLACES for source in (4, 8, 9, 12, 101)]
+    cases += [(4, 8, 64), (0, 4, 200), (4, 4, 1)]
+    cases += [(rng.randint(0, 40), rng.randint(0, 40), rng.randint(0, 200)) for _ in range(300)]
+    for to, near, length in cases:
+        for function, source in ("memmove", near), ("memcpy", near + 256):
+            part = PATTERN[source : source + length]
+            check_writing(strings, function, to, (START + source, length), part)
 
 
-@settings(max_examples=300)
-@given(st.sampled_from(["memset", "__aeabi_memset", "__aeabi_memclr"]), offsets, lengths)
-def test_filling(machine, function, to, length):
-    start, expected = machine.symbol("memory"), bytearray(PATTERN)
-    expected[to : to + length] = (b"\0" if "clr" in function else b"\xfe") * length
-    machine.write(start, PATTERN)
-    machine.call(function, start + to, *((-2, length) if function == "memset" else (length, -2)))
-    assert machine.read(start, 512) == expected
+def test_filling(strings):
+    rng = random.Random(0)
+    for to, length in [*PLACES, *((rng.randint(0, 40), rng.randint(0, 200)) for _ in range(100))]:
+        for value in -2, 0x1A7:
+            filled = bytes([value & 0xFF]) * length
+            check_writing(strings, "memset", to, (value, length), filled)
+            check_writing(strings, "__aeabi_memset", to, (length, value), filled)
+        check_writing(strings, "__aeabi_memclr", to, (length,), bytes(length))
 
 
-@given(offsets, st.sampled_from([0, 1, 255]), lengths)
-def test_comparing(machine, left, distance, length):
-    start, right = machine.symbol("memory"), left + distance
-    machine.write(start, PATTERN)
-    word = machine.call("memcmp", start + left, start + right, length).r0
-    a, b = PATTERN[left : left + length], PATTERN[right : right + length]
-    assert (word >> 31 == 1, word == 0) == (a < b, a == b)
+def test_comparing(strings):
+    rng, memory = random.Random(0), PATTERN + b"ab\xff<abc>abz<aca"
+    cases = [(512, 516, 3), (520, 524, 3), (512, 516, 0)]  # the first difference, unsigned
+    for left, distance in product(range(41), (0, 1, 255)):
+        cases.append((left, left + distance, rng.randint(0, 200)))
+    strings.write(START, memory)
+    for left, right, length in cases:
+        word = strings.call("memcmp", START + left, START + right, length).r0
+        a, b = memory[left : left + length], memory[right : right + length]
+        assert (word >> 31 == 1, word == 0) == (a < b, a == b)
 
 
 def test_aligned_memory_moves_by_words(machine):

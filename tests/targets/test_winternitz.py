@@ -24,25 +24,6 @@ def test_online_signing_is_82_times_cheaper_with_36_kb():
     assert mean(whole) >= 82 * mean(online)
 
 
-@pytest.mark.parametrize("name", ["winternitz", "lms:height=5"])
-def test_every_leaf_signs_once(name):
-    with open_device("m4", None, name) as device:
-        public = device.scheme.load_public_key(device.generate().output)
-        for _ in range(device.image.firmware.max_tokens):
-            device.precompute()
-        with pytest.raises(pq.DeviceError, match="no room"):
-            device.precompute()
-        for q in range(device.scheme.budget):
-            if q % 3 == 2 and device.ready < device.remaining:
-                device.precompute()
-            signature = device.sign(b"message").output
-            public.verify(signature, b"message")
-            assert name == "winternitz" or signature[:4] == q.to_bytes(4)
-        for refused in (device.precompute, lambda: device.sign(b"more")):
-            with pytest.raises(pq.KeyExhausted):
-                refused()
-
-
 @pytest.mark.parametrize(
     ("name", "reason"),
     [

@@ -99,11 +99,11 @@ def test_another_scheme_than_the_one_asked_for_is_a_failure(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("client", "scheme"),
-    [("unmodified", "ecdsa-p256"), ("plain", "falcon-512"), ("batch", "batch-falcon-512")],
+    ("base", "standard"), [("falcon-512", "ecdsa-p256"), ("ml-dsa-65", "ml-dsa-65")]
 )
-def test_each_client_gets_the_best_scheme_that_it_knows(client, scheme):
-    assert tls.probe("batch-falcon-512", client) == tls.Probe(True, scheme, None)
+def test_each_client_gets_the_best_scheme_that_it_knows(base, standard):
+    for client, scheme in ("unmodified", standard), ("plain", base), ("batch", f"batch-{base}"):
+        assert tls.probe(f"batch-{base}", client) == tls.Probe(True, scheme, None)
 
 
 def test_an_unmodified_client_needs_the_fallback():

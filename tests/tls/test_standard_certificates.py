@@ -72,14 +72,6 @@ def test_the_systems_openssl_signs_and_verifies_with_the_provider(name, tmp_path
     assert openssl(tmp_path, verify, program=program).returncode == 1
 
 
-@pytest.mark.parametrize(
-    ("client", "scheme"),
-    [("unmodified", "ml-dsa-65"), ("plain", "ml-dsa-65"), ("batch", "batch-ml-dsa-65")],
-)
-def test_our_server_and_client_use_the_standard_certificate(client, scheme):
-    assert tls.probe("batch-ml-dsa-65", client) == tls.Probe(True, scheme, None)
-
-
 def test_the_manual_has_the_standard_names():
     manual = (Path(__file__).parents[2] / "docs" / "tls.md").read_text()
     listed = re.findall(r"^\| `(\S+)` \| `(\w+)` \| (0x\w+) \| ([\d.]+) \|", manual, re.M)
