@@ -135,7 +135,7 @@ def test_calls_release_the_gil():
     # os.urandom releases the GIL too, so these calls draw no randomness.
     for call in (
         partial(falcon.PrivateKey.generate, 9, bytes(32), round3=False),
-        partial(key._signer.sign, message, bytes(88), round3=False),
+        partial(key._signer.sign, message, draw=bytes),
         partial(key.public_key().verify, key.sign(message), message),
         partial(lazy.sign, message),
     ):

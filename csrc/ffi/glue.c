@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "schemes/falcon/descriptor.h"
 #include "schemes/falcon/hash_to_point.h"
 #include "schemes/falcon/inner.h"
 #include "schemes/falcon/signature.h"
@@ -22,18 +23,6 @@ const pqo_small_arithmetic *pqo_ffi_small_arithmetic(int kind) {
                                       : NULL;
 }
 
-/* Returns the caller's state if there is one, or else `own` with the nonce and message in it. */
-static pqo_shake256 *hash_message(pqo_shake256 *own, pqo_shake256 *hashed, const uint8_t *nonce,
-                                  const uint8_t *message, size_t message_bytes) {
-    if (hashed != NULL) {
-        return hashed;
-    }
-    pqo_shake256_init(own);
-    pqo_shake256_absorb(own, nonce, PQO_FALCON_NONCE_BYTES);
-    pqo_shake256_absorb(own, message, message_bytes);
-    return own;
-}
-
 void pqo_ffi_generate(pqo_falcon_private_key *key, unsigned logn, const uint8_t *seed,
                       size_t seed_bytes, int draws) {
     ALIGNED pqo_falcon_keygen_workspace workspace;
@@ -46,34 +35,38 @@ int pqo_ffi_decode_private(pqo_falcon_private_key *key, unsigned logn, const uin
     return pqo_falcon_decode_private(key, logn, encoded, bytes, &workspace);
 }
 
-int pqo_ffi_falcon_sign(uint8_t *signature, const pqo_falcon_format *format,
-                        const pqo_falcon_signer *signer, const uint8_t *randomness,
-                        size_t randomness_bytes, int draws, pqo_shake256 *hashed,
-                        const uint8_t *message, size_t message_bytes) {
-    if (randomness_bytes < PQO_FALCON_NONCE_BYTES) {
-        return PQO_BAD_ARGUMENT;
+pqo_scheme *pqo_ffi_falcon_row(const pqo_scheme *row, int arithmetic_kind) {
+    struct {
+        pqo_scheme row;
+        falcon_set set;
+    } *copy = pqo_ffi_allocate(sizeof *copy);
+    if (copy == NULL) {
+        return NULL;
     }
-    ALIGNED pqo_falcon_sign_workspace workspace;
-    pqo_shake256 own;
-    hashed = hash_message(&own, hashed, randomness, message, message_bytes);
-    return pqo_falcon_sign(signature, format, signer, randomness, hashed,
-                           randomness + PQO_FALCON_NONCE_BYTES,
-                           randomness_bytes - PQO_FALCON_NONCE_BYTES, draws, &workspace);
+    copy->row = *row;
+    copy->set = *(const falcon_set *)row->set;
+    copy->row.set = &copy->set;
+    if (row->flags & PQO_SIGNER_IS_ENCODED) {
+        copy->set.arithmetic = pqo_ffi_small_arithmetic(arithmetic_kind);
+        copy->row.workspace.sign = PQO_FALCON_SMALL_DOUBLES_BYTES;
+    } else {
+        copy->set.arithmetic = pqo_ffi_arithmetic(arithmetic_kind);
+    }
+    return &copy->row;
 }
 
-int pqo_ffi_falcon_small_sign(uint8_t *signature, const pqo_falcon_format *format,
-                              const pqo_ffi_small_signer *signer, const uint8_t *randomness,
-                              size_t randomness_bytes, int draws, pqo_shake256 *hashed,
-                              const uint8_t *message, size_t message_bytes) {
-    if (randomness_bytes < PQO_FALCON_NONCE_BYTES) {
-        return PQO_BAD_ARGUMENT;
+void pqo_ffi_falcon_adopt(const pqo_scheme *row, void *signer, uint8_t *public_key,
+                          uint8_t *private_key, const pqo_falcon_private_key *key) {
+    ALIGNED pqo_falcon_public_key derived;
+    pqo_falcon_derive_public(&derived, key);
+    pqo_falcon_encode_public(public_key, &derived);
+    pqo_falcon_encode_private(private_key, key);
+    if (row->flags & PQO_SIGNER_IS_ENCODED) {
+        memcpy(signer, private_key, row->private_key_bytes);
+    } else {
+        ((falcon_signer *)signer)->basis = *key;
+        falcon_prepare(row->set, signer, NULL, NULL);
     }
-    ALIGNED uint8_t workspace[PQO_FALCON_SMALL_DOUBLES_BYTES];
-    pqo_shake256 own;
-    hashed = hash_message(&own, hashed, randomness, message, message_bytes);
-    return pqo_falcon_small_sign(signature, format, signer->private_key, signer->arithmetic,
-                                 randomness, hashed, randomness + PQO_FALCON_NONCE_BYTES,
-                                 randomness_bytes - PQO_FALCON_NONCE_BYTES, draws, workspace);
 }
 
 int pqo_ffi_lazy_presign(pqo_lazy_token *tokens, size_t count, const pqo_falcon_public_key *key,
@@ -94,27 +87,16 @@ int pqo_ffi_lazy_sign(uint8_t *signature, const pqo_ffi_lazy_signer *signer, pqo
                                                      token, hashed, &workspace);
 }
 
-int pqo_ffi_verify(const pqo_falcon_format *format, const pqo_falcon_public_key *key,
-                   const uint8_t *signature, size_t bytes, pqo_shake256 *hashed,
-                   const uint8_t *message, size_t message_bytes) {
-    if (bytes < PQO_FALCON_HEAD_BYTES) {
-        return PQO_BAD_LENGTH;
-    }
-    ALIGNED pqo_falcon_verify_workspace workspace;
-    pqo_shake256 own;
-    hashed = hash_message(&own, hashed, signature + 1, message, message_bytes);
-    return pqo_falcon_verify(format, key, signature, bytes, hashed, &workspace);
-}
-
 int pqo_ffi_signature_vector(int16_t *s1, int16_t *s2, const pqo_falcon_format *format,
                              const pqo_falcon_public_key *key, const uint8_t *signature,
                              size_t bytes, const uint8_t *message, size_t message_bytes) {
     int status = pqo_falcon_decode_signature(s2, format, signature, bytes);
     if (status == PQO_OK) {
         pqo_falcon_verify_workspace workspace;
-        pqo_shake256 own;
-        hash_message(&own, NULL, signature + 1, message, message_bytes);
-        pqo_falcon_hash_to_point(workspace.point, key->logn, &own, NULL);
+        pqo_shake256 hashed;
+        falcon_hash(&hashed, signature + 1,
+                    &(pqo_message){.data = message, .bytes = message_bytes});
+        pqo_falcon_hash_to_point(workspace.point, key->logn, &hashed, NULL);
         memcpy(workspace.s2, s2, sizeof *s2 << key->logn);
         pqo_falcon_recover(&workspace, key);
         memcpy(s1, workspace.point, sizeof *s1 << key->logn);

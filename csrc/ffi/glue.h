@@ -1,8 +1,5 @@
-/* Host-only entry points for Python. They hold workspaces on the stack and hash short messages
- * themselves, so that one operation is one call.
- *
- * A message comes in one of two ways. With `hashed` NULL it is `message`. Otherwise `hashed` has
- * absorbed the nonce and the whole message, and `message` is ignored.
+/* Host-only entry points for Python, beside those of scheme_glue.h. They hold workspaces on the
+ * stack, so that one operation is one call.
  *
  * cffi reads this file too, less its preprocessor lines. */
 #ifndef PQO_FFI_GLUE_H
@@ -10,6 +7,7 @@
 
 #include "pqoffline/falcon_small.h"
 #include "pqoffline/lazy_falcon.h"
+#include "pqoffline/scheme.h"
 
 /* ---- The build ---- */
 
@@ -40,22 +38,11 @@ void pqo_ffi_generate(pqo_falcon_private_key *key, unsigned logn, const uint8_t 
 int pqo_ffi_decode_private(pqo_falcon_private_key *key, unsigned logn, const uint8_t *encoded,
                            size_t bytes);
 
-/* `randomness` is the 40-byte nonce followed by the secret seed. */
-int pqo_ffi_falcon_sign(uint8_t *signature, const pqo_falcon_format *format,
-                        const pqo_falcon_signer *signer, const uint8_t *randomness,
-                        size_t randomness_bytes, int draws, pqo_shake256 *hashed,
-                        const uint8_t *message, size_t message_bytes);
-
-typedef struct {
-    const pqo_small_arithmetic *arithmetic;
-    uint8_t private_key[2305];
-} pqo_ffi_small_signer;
-
-/* The same in the profile `small`, for little RAM. */
-int pqo_ffi_falcon_small_sign(uint8_t *signature, const pqo_falcon_format *format,
-                              const pqo_ffi_small_signer *signer, const uint8_t *randomness,
-                              size_t randomness_bytes, int draws, pqo_shake256 *hashed,
-                              const uint8_t *message, size_t message_bytes);
+/* A copy of a row of Falcon that signs in this arithmetic, for pqo_ffi_free; or NULL. */
+pqo_scheme *pqo_ffi_falcon_row(const pqo_scheme *row, int arithmetic_kind);
+/* Ends as the keygen of a row of Falcon does, for a basis that was made elsewhere. */
+void pqo_ffi_falcon_adopt(const pqo_scheme *row, void *signer, uint8_t *public_key,
+                          uint8_t *private_key, const pqo_falcon_private_key *key);
 
 /* A token for each of the seeds, which lie end to end. */
 int pqo_ffi_lazy_presign(pqo_lazy_token *tokens, size_t count, const pqo_falcon_public_key *key,
@@ -70,11 +57,6 @@ typedef struct {
 
 int pqo_ffi_lazy_sign(uint8_t *signature, const pqo_ffi_lazy_signer *signer, pqo_lazy_token *token,
                       pqo_shake256 *hashed);
-
-/* Takes a signature of any length, even an empty one. */
-int pqo_ffi_verify(const pqo_falcon_format *format, const pqo_falcon_public_key *key,
-                   const uint8_t *signature, size_t bytes, pqo_shake256 *hashed,
-                   const uint8_t *message, size_t message_bytes);
 
 /* The short vector (s1, s2) behind a signature, n coefficients each, whatever its norm.
  * PQO_OK, PQO_BAD_LENGTH, PQO_BAD_HEADER or PQO_BAD_ENCODING. */

@@ -27,7 +27,8 @@ typedef struct {
     ALIGNED pqo_lazy_fft_workspace lazy;
     ALIGNED pqo_falcon_verify_workspace verifier;
     ALIGNED uint8_t small_workspace[PQO_FALCON_SMALL_DOUBLES_BYTES];
-    pqo_ffi_small_signer small;
+    const pqo_small_arithmetic *small_arithmetic;
+    uint8_t encoded_key[2305];
     pqo_shake256 random;
     uint8_t seed[PQO_LAZY_SEED_BYTES];
     const pqo_falcon_private_key *key;
@@ -53,12 +54,12 @@ static void falcon_sign_unprepared(bench *b) {
 }
 
 static void falcon_sign_small(bench *b) {
-    const pqo_small_job job = {.private_key = b->small.private_key,
+    const pqo_small_job job = {.private_key = b->encoded_key,
                                .G = b->key->G,
                                .point = b->verifier.point,
                                .logn = b->key->logn,
                                .draws = PQO_DRAWS_EVERYDAY};
-    pqo_small_sample(b->small_workspace, &job, b->small.arithmetic, &b->random);
+    pqo_small_sample(b->small_workspace, &job, b->small_arithmetic, &b->random);
     pqo_small_vector *vector = (void *)b->small_workspace;
     take_norm(b, (*vector)[0], (*vector)[1]);
 }
@@ -142,8 +143,8 @@ int pqo_ffi_time_inner(uint64_t *samples_ns, size_t runs, int operation,
         operation == PQO_FFI_TIME_VERIFY || (!is_falcon && arithmetic_kind == PQO_FFI_FIXED)
             ? NULL
             : arithmetic;
-    b->small.arithmetic = pqo_ffi_small_arithmetic(arithmetic_kind);
-    pqo_falcon_encode_private(b->small.private_key, key);
+    b->small_arithmetic = pqo_ffi_small_arithmetic(arithmetic_kind);
+    pqo_falcon_encode_private(b->encoded_key, key);
     b->sigma = sigma;
     pqo_shake256_absorb(&b->random, seed, 32);
     pqo_shake256_finish(&b->random);

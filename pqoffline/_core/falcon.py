@@ -1,14 +1,19 @@
-"""Falcon's formats, keys, signer and verifier. Threads may share any of them."""
+"""What Falcon adds to its descriptors: formats, raw bases, chosen randomness and short vectors.
 
-from collections.abc import Sequence
+Threads may share any of them.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
-from functools import cached_property
-from typing import Self
+from functools import cache, cached_property
+from typing import NoReturn, Self
 
+from pqoffline._core import descriptor
 from pqoffline._core._native import ffi, lib
+from pqoffline._core.descriptor import Descriptor, Verifier, find, in_profile
 from pqoffline._core.faults import FAULTS
 from pqoffline._core.hashing import Chunks, absorb
-from pqoffline._core.memory import CData, allocate, check_key_length
+from pqoffline._core.memory import CData, allocate, check_key_length, secret_copy
 from pqoffline.errors import Error, InvalidKey, InvalidOption, InvalidSignature
 
 NONCE_BYTES: int = lib.PQO_FALCON_NONCE_BYTES
@@ -20,6 +25,8 @@ ARITHMETICS: dict[str, int] = {
     "fixed": lib.PQO_FFI_FIXED,
 }
 
+_PUBLIC_KEY = ffi.typeof("pqo_falcon_public_key *")
+_SMALL_WORKSPACE = f"uint8_t[{lib.PQO_FALCON_SMALL_DOUBLES_BYTES}]"
 _VARIANTS = {
     "compressed": lib.PQO_FALCON_COMPRESSED,
     "padded": lib.PQO_FALCON_PADDED,
@@ -30,8 +37,6 @@ _FAULTS = FAULTS | {
     lib.PQO_BASIS_TOO_LONG: "its basis is over Falcon's Gram-Schmidt bound",
     lib.PQO_OVER_NORM: "it does not match the message and the public key",
 }
-_NULL = ffi.NULL
-_verify = lib.pqo_ffi_verify
 
 
 def _check_logn(logn: int) -> int:
@@ -44,12 +49,14 @@ def _draws(round3: bool) -> int:
     return int(lib.PQO_DRAWS_ROUND3 if round3 else lib.PQO_DRAWS_EVERYDAY)
 
 
-def public_key_bytes(logn: int) -> int:
-    return int(lib.pqo_falcon_public_key_bytes(_check_logn(logn)))
-
-
 def private_key_bytes(logn: int) -> int:
     return int(lib.pqo_falcon_private_key_bytes(_check_logn(logn)))
+
+
+def _refuse_key(logn: int, status: int, kind: str, expected: int, encoded: bytes) -> NoReturn:
+    what = f"a Falcon-{1 << logn} {kind} key"
+    check_key_length(what, encoded, expected)
+    raise InvalidKey(f"not {what}: {_FAULTS[status]}")
 
 
 @dataclass(frozen=True)
@@ -81,69 +88,62 @@ class Format:
         return type(self), astuple(self)
 
 
-class PublicKey:
-    """A public key, prepared to verify signatures of one format."""
+class Row(Descriptor):
+    """The descriptor of Falcon or Lazy Falcon, with its format. Get it from `row_of`."""
 
-    def __init__(self, format: Format) -> None:
-        self.format = format
-        self.pointer = allocate("pqo_falcon_public_key *")
-        self._format = format.pointer
+    def __init__(self, name: str, profile: str, arithmetic: str) -> None:
+        super().__init__(in_profile(find(name), profile).pointer)
+        self._arguments = name, profile, arithmetic
+        variant = next((each for each in _VARIANTS if each in name), "compressed")
+        self.format = Format.standard(int(name.rpartition("-")[2]).bit_length() - 1, variant)
+        if arithmetic:
+            if not (copy := lib.pqo_ffi_falcon_row(self.pointer, ARITHMETICS[arithmetic])):
+                raise MemoryError
+            self.pointer = ffi.gc(copy, lib.pqo_ffi_free)
 
-    @classmethod
-    def decode(cls, format: Format, encoded: bytes) -> Self:
-        what = f"a Falcon-{1 << format.logn} public key"
-        check_key_length(what, encoded, public_key_bytes(format.logn))
-        key = cls(format)
-        if status := lib.pqo_falcon_decode_public(key.pointer, format.logn, encoded, len(encoded)):
-            raise InvalidKey(f"not {what}: {_FAULTS[status]}")
-        return key
-
-    def encode(self) -> bytes:
-        encoded = ffi.new("uint8_t[]", public_key_bytes(self.format.logn))
-        lib.pqo_falcon_encode_public(encoded, self.pointer)
-        return bytes(ffi.buffer(encoded))
-
-    def verify(self, signature: bytes, message: bytes | Chunks) -> None:
-        if isinstance(message, bytes):
-            hashed = _NULL
-        else:
-            hashed, message = absorb(signature[1 : 1 + NONCE_BYTES], message), b""
-        status = _verify(
-            self._format, self.pointer, signature, len(signature), hashed, message, len(message)
-        )
-        if status:
-            raise self._refusal(status, signature)
-
-    def signature_vector(self, signature: bytes, message: bytes) -> tuple[list[int], list[int]]:
-        """The (s1, s2) behind a well-formed signature, whatever its norm."""
-        s1, s2 = (ffi.new("int16_t[]", 1 << self.format.logn) for _ in range(2))
-        status = lib.pqo_ffi_signature_vector(
-            s1, s2, self._format, self.pointer, signature, len(signature), message, len(message)
-        )
-        if status:
-            raise self._refusal(status, signature)
-        return ffi.unpack(s1, len(s1)), ffi.unpack(s2, len(s2))
-
-    def signature_vectors(self, signatures: Sequence[bytes], message: bytes) -> bytearray:
-        """The same for many signatures of one message: s1, s2, s1 and so on, as int16_t."""
-        degree = 1 << self.format.logn
-        vectors = bytearray(4 * degree * len(signatures))
-        words, recover = ffi.from_buffer("int16_t[]", vectors), lib.pqo_ffi_signature_vector
-        form, key, length = self._format, self.pointer, len(message)
-        for index, each in enumerate(signatures):
-            s1 = words + 2 * degree * index
-            if status := recover(s1, s1 + degree, form, key, each, len(each), message, length):
-                raise self._refusal(status, each)
-        return vectors
-
-    def _refusal(self, status: int, signature: bytes) -> InvalidSignature:
-        fault = _FAULTS[status]
+    def signature_fault(self, status: int, signature: bytes) -> str:
         if status in (lib.PQO_BAD_LENGTH, lib.PQO_BAD_ENCODING):
             if self.format.padded and len(signature) != self.format.max_bytes:
-                fault = f"it has {len(signature)} bytes, not the padded {self.format.max_bytes}"
-            elif not self.format.padded and signature.endswith(b"\0"):
-                fault = "it ends in zero bytes, and this scheme takes no padding"
-        return InvalidSignature(f"invalid signature: {fault}")
+                return f"it has {len(signature)} bytes, not the padded {self.format.max_bytes}"
+            if not self.format.padded and signature.endswith(b"\0"):
+                return "it ends in zero bytes, and this scheme takes no padding"
+        return _FAULTS[status]
+
+    def refuse_key(self, status: int, kind: str, expected: int, encoded: bytes) -> NoReturn:
+        _refuse_key(self.format.logn, status, kind, expected, encoded)
+
+    def __reduce__(self) -> tuple[Callable[..., "Row"], tuple[str, ...]]:
+        return row_of, self._arguments
+
+
+@cache
+def row_of(name: str, profile: str = "fast", arithmetic: str = "") -> Row:
+    """Only Falcon's rows take an arithmetic."""
+    return Row(name, profile, arithmetic)
+
+
+def signature_vectors(
+    verifier: Verifier, signatures: Sequence[bytes], message: bytes
+) -> memoryview:
+    """The vectors behind well-formed signatures, whatever their norm: s1, s2, s1 and so on."""
+    row = verifier.descriptor
+    assert isinstance(row, Row)
+    degree, form, length = 1 << row.format.logn, row.format.pointer, len(message)
+    key, recover = ffi.cast(_PUBLIC_KEY, verifier.pointer), lib.pqo_ffi_signature_vector
+    words = ffi.new("int16_t[]", 2 * degree * len(signatures))
+    for index, each in enumerate(signatures):
+        s1 = words + 2 * degree * index
+        if status := recover(s1, s1 + degree, form, key, each, len(each), message, length):
+            raise InvalidSignature(f"invalid signature: {row.signature_fault(status, each)}")
+    return memoryview(ffi.buffer(words)).cast("h")
+
+
+def signature_vector(
+    verifier: Verifier, signature: bytes, message: bytes
+) -> tuple[list[int], list[int]]:
+    """The (s1, s2) of one of them."""
+    words = signature_vectors(verifier, [signature], message).tolist()
+    return words[: len(words) // 2], words[len(words) // 2 :]
 
 
 class PrivateKey:
@@ -164,11 +164,9 @@ class PrivateKey:
 
     @classmethod
     def decode(cls, logn: int, encoded: bytes) -> Self:
-        what = f"a Falcon-{1 << logn} private key"
-        check_key_length(what, encoded, private_key_bytes(logn))
         key = cls(logn)
         if status := lib.pqo_ffi_decode_private(key.pointer, logn, encoded, len(encoded)):
-            raise InvalidKey(f"not {what}: {_FAULTS[status]}")
+            _refuse_key(logn, status, "private", private_key_bytes(logn), encoded)
         return key
 
     def encode(self) -> bytes:
@@ -180,19 +178,39 @@ class PrivateKey:
         """The polynomials f, g, F and G."""
         return [ffi.unpack(getattr(self.pointer, name), 1 << self.logn) for name in "fgFG"]
 
-    def public_key(self, format: Format) -> PublicKey:
-        self.check_format(format)
-        public = PublicKey(format)
-        lib.pqo_falcon_derive_public(public.pointer, self.pointer)
-        return public
+    def signer(self, row: Row) -> descriptor.Signer:
+        """What a row of Falcon would load from its encoding, without checking the basis again."""
+        self.check_format(row.format)
+        signer = descriptor.Signer(row, row.private_key_bytes)
+        outputs = signer.pointer, signer._public, signer._private
+        lib.pqo_ffi_falcon_adopt(row.pointer, *outputs, self.pointer)
+        return signer
 
     def check_format(self, format: Format) -> None:
         if format.logn != self.logn:
             raise InvalidKey(f"the key has degree {1 << self.logn}, not {1 << format.logn}")
 
 
+class DerivedVerifier(Verifier):
+    """The public key of a basis. It is encoded only if that is asked for."""
+
+    def __init__(self, row: Row, key: PrivateKey) -> None:
+        key.check_format(row.format)
+        self.descriptor, self._scheme, self.pointer = row, row.pointer, allocate(_PUBLIC_KEY)
+        lib.pqo_falcon_derive_public(self.pointer, key.pointer)
+
+    @cached_property
+    def encoded(self) -> bytes:  # type: ignore[override]
+        encoded = ffi.new("uint8_t[]", self.descriptor.public_key_bytes)
+        lib.pqo_falcon_encode_public(encoded, self.pointer)
+        return bytes(ffi.buffer(encoded))
+
+
 class Signer:
-    """A private key with its tree built, or if it is `small` only its encoding."""
+    """For tests and analysis: it takes any format, seed and draws, which no descriptor does.
+
+    It has the key's tree, or if it is `small` only its encoding.
+    """
 
     def __init__(
         self, key: PrivateKey, format: Format, arithmetic: str, *, small: bool = False
@@ -203,33 +221,32 @@ class Signer:
                 f"Falcon's arithmetic is native, emulated or fixed, not {arithmetic!r}"
             )
         self._format, kind = format, ARITHMETICS[arithmetic]
-        self._sign = lib.pqo_ffi_falcon_small_sign if small else lib.pqo_ffi_falcon_sign
-        self._pointer = allocate("pqo_ffi_small_signer *" if small else "pqo_falcon_signer *")
         if small:
-            self._pointer.arithmetic = lib.pqo_ffi_small_arithmetic(kind)
-            lib.pqo_falcon_encode_private(self._pointer.private_key, key.pointer)
+            self._pointer = secret_copy(key.encode())
+            self._key = [self._pointer, lib.pqo_ffi_small_arithmetic(kind)]
         else:
+            self._pointer = allocate("pqo_falcon_signer *")
+            self._key = [self._pointer]
             lib.pqo_falcon_prepare(self._pointer, key.pointer, lib.pqo_ffi_arithmetic(kind))
+        self._sign = lib.pqo_falcon_small_sign if small else lib.pqo_falcon_sign
+        self._workspace = _SMALL_WORKSPACE if small else "pqo_falcon_sign_workspace *"
 
     def sign(self, message: bytes | Chunks, randomness: bytes, *, round3: bool) -> bytes:
         """The randomness is the nonce followed by the seed. Both must be fresh."""
-        if len(randomness) < NONCE_BYTES + MIN_SEED_BYTES:
+        nonce, seed = randomness[:NONCE_BYTES], randomness[NONCE_BYTES:]
+        if len(seed) < MIN_SEED_BYTES:
             raise InvalidOption(f"the seed needs {MIN_SEED_BYTES} bytes or more")
-        if isinstance(message, bytes):
-            hashed = _NULL
-        else:
-            hashed, message = absorb(randomness[:NONCE_BYTES], message), b""
         signature = ffi.new("uint8_t[]", self._format.max_bytes)
         length = self._sign(
             signature,
             self._format.pointer,
-            self._pointer,
-            randomness,
-            len(randomness),
+            *self._key,
+            nonce,
+            absorb(nonce, message),
+            seed,
+            len(seed),
             _draws(round3),
-            hashed,
-            message,
-            len(message),
+            allocate(self._workspace),
         )
         if length < 0:
             if length not in (lib.PQO_OVER_NORM, lib.PQO_OVER_LENGTH):

@@ -15,7 +15,7 @@ def add_message(update: Callable[..., None], state: CData, message: bytes | Chun
         update(state, chunk, len(chunk))
 
 
-def absorb(nonce: bytes, message: Chunks) -> CData:
+def absorb(nonce: bytes, message: bytes | Chunks) -> CData:
     """A SHAKE256 state that has absorbed the nonce and then the message."""
     state = ffi.new("pqo_shake256 *")
     lib.pqo_shake256_init(state)

@@ -6,7 +6,14 @@ from typing import TypeAlias
 
 from pqoffline._core._native import ffi, lib
 from pqoffline._core.direct import exported
-from pqoffline._core.falcon import ARITHMETICS, NONCE_BYTES, Format, PrivateKey
+from pqoffline._core.falcon import (
+    ARITHMETICS,
+    NONCE_BYTES,
+    DerivedVerifier,
+    Format,
+    PrivateKey,
+    row_of,
+)
 from pqoffline._core.hashing import Chunks, absorb
 from pqoffline._core.memory import CData, allocate, check_length
 from pqoffline.errors import InvalidKey, InvalidOption
@@ -44,10 +51,11 @@ def encode_token(token: Token) -> bytes:
 class Signer:
     """A private key, prepared for the round-off. Threads may share it, but not a token."""
 
-    __slots__ = ("_basis", "_pointer", "attempt", "public_key")
+    __slots__ = ("_basis", "_logn", "_pointer", "attempt", "verifier")
 
     def __init__(self, key: PrivateKey, format: Format, arithmetic: str) -> None:
-        self.public_key = key.public_key(format)
+        self.verifier = DerivedVerifier(row_of(f"lazy-falcon-{1 << format.logn}"), key)
+        self._logn = format.logn
         self._pointer = ffi.new("pqo_ffi_lazy_signer *", [format.pointer[0]])
         # `sign`, with a header and a prefix. Whoever calls it must keep this object alive.
         self.attempt: _Sign = MethodType(_sign, self._pointer)
@@ -68,7 +76,7 @@ class Signer:
         """One for each whole seed. A single call spares threads their turns at the GIL."""
         tokens = allocate(_TOKENS, len(seeds) // SEED_BYTES)
         width = fixed_point_sigma(sigma)
-        if lib.pqo_ffi_lazy_presign(tokens, len(tokens), self.public_key.pointer, width, seeds):
+        if lib.pqo_ffi_lazy_presign(tokens, len(tokens), self.verifier.pointer, width, seeds):
             raise InvalidOption(f"the sampler does not take sigma={sigma}")
         # They lie together. Each has a destructor that does nothing, but keeps the array alive.
         keep = [tokens].count
@@ -76,7 +84,7 @@ class Signer:
 
     def build_token(self, nonce: bytes, u0: Sequence[int], u1: Sequence[int]) -> Token:
         """The token with this nonce and blinding."""
-        logn = self.public_key.format.logn
+        logn = self._logn
         check_length("a nonce", nonce, NONCE_BYTES)
         if len(u0) != 1 << logn or len(u1) != 1 << logn:
             raise InvalidOption(
@@ -90,18 +98,18 @@ class Signer:
             token.nonce, token.u0, token.u1, token.logn = list(nonce), list(u0), list(u1), logn
         except OverflowError:
             raise out_of_range from None
-        if lib.pqo_lazy_complete_token(token, self.public_key.pointer):
+        if lib.pqo_lazy_complete_token(token, self.verifier.pointer):
             raise out_of_range
         return token
 
     def decode_token(self, encoded: bytes) -> Token:
-        size = 2 << self.public_key.format.logn
+        size = 2 << self._logn
         token, view = allocate("pqo_lazy_token *"), memoryview(encoded)
         if len(encoded) == NONCE_BYTES + 2 * size:
             ffi.memmove(token.nonce, view, NONCE_BYTES)
             ffi.memmove(token.u0, view[NONCE_BYTES:], size)
             ffi.memmove(token.u1, view[NONCE_BYTES + size :], size)
-            if not lib.pqo_lazy_complete_token(token, self.public_key.pointer):
+            if not lib.pqo_lazy_complete_token(token, self.verifier.pointer):
                 return token
         raise InvalidKey("the bytes are not a Lazy Falcon token of this degree")
 

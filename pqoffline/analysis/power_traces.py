@@ -52,7 +52,7 @@ class TracedSigner:
         self._random, self.slots = random, np.asarray(slots)
         self._key = falcon.PrivateKey.generate(LOGN, random.bytes(48), round3=False)
         self._host = lazy_falcon.Signer(self._key, falcon.Format.standard(LOGN, "lazy"), "integer")
-        bits = np.unpackbits(np.frombuffer(self._host.public_key.encode()[1:], np.uint8))
+        bits = np.unpackbits(np.frombuffer(self._host.verifier.encoded[1:], np.uint8))
         self._h = to_slots(bits.reshape(N, 14) @ 2 ** np.arange(13, -1, -1))
         self.f = np.array(self._key.coefficients()[0])
         self._keyless = Machine(self.image.elf, CORE)
@@ -104,7 +104,7 @@ class TracedSigner:
                 blinding = lazy_falcon.encode_token(token)[falcon.NONCE_BYTES :]
                 signature = self._host.sign(token, message)
             tokens[index, :2] = np.frombuffer(blinding, "<i2").reshape(2, N)
-            vectors[index] = self._host.public_key.signature_vector(signature, message)
+            vectors[index] = falcon.signature_vector(self._host.verifier, signature, message)
         tokens[:, 2] = tokens[:, 0] + (self._times_h(tokens[:, 1]) + Q // 2) % Q - Q // 2
         points = (vectors[:, 0] + self._times_h(vectors[:, 1])) % Q
         return tokens, points.astype(np.int16), vectors

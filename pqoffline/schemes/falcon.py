@@ -4,22 +4,21 @@ Keys and signatures pass both ways with PQClean's code, as packaged in pqcrypto 
 private key recovers G, and checks that fG - gF = q and that the basis meets the Gram-Schmidt bound.
 """
 
-from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from pqoffline._core import falcon as core
-from pqoffline._core.descriptor import find
+from pqoffline._core.descriptor import Descriptor, Signer, find
 from pqoffline._core.memory import check_length
 from pqoffline._core.randomness import random_bytes
-from pqoffline._core.stream import Kind
 from pqoffline.errors import InvalidOption
-from pqoffline.schemes.base import Chosen, PrivateKey, PublicKey, Scheme, Security
+from pqoffline.schemes.base import Chosen, PrivateKey, Security
+from pqoffline.schemes.described import DescribedPrivateKey, DescribedScheme
 from pqoffline.schemes.estimator import attack_bits
 from pqoffline.schemes.messages import Message
 from pqoffline.schemes.options import Choice, Option
-from pqoffline.schemes.streaming import PROFILES, Streaming, stream_options
+from pqoffline.schemes.streaming import PROFILES, stream_options
 
-_SEED_BYTES = 48
 _ARITHMETIC = Choice("arithmetic", "run-time", "native", ("native", "emulated", "fixed"))
 # Of the sets that have no streaming verifier, where it only chooses the signer.
 PROFILE = Choice("profile", "run-time", "fast", PROFILES, omit_default=True)
@@ -30,102 +29,64 @@ def degree_of(name: str) -> int:
     return int(name.rpartition("-")[2])
 
 
-class FalconFamily(Scheme):
+class FalconFamily(DescribedScheme):
     """A scheme with Falcon's keys and Falcon's verifier."""
 
+    _descriptor: core.Row
+
     def __init__(
-        self, name: str, variant: str, declared: Sequence[Option], chosen: Mapping[str, object]
+        self, name: str, options: Mapping[str, object], declared: Sequence[Option]
     ) -> None:
-        super().__init__(name, declared, chosen)
+        super().__init__(name, options, declared)
         self.degree = degree_of(name)
-        self._format = core.Format.standard(self.degree.bit_length() - 1, variant)
+        self._format = self._descriptor.format
         self.squared_bound = self._format.squared_bound
-        self.public_key_bytes = core.public_key_bytes(self._format.logn)
-        self.max_signature_bytes = self._format.max_bytes
         self.fixed_length = self._format.padded
-
-    @abstractmethod
-    def _key(self, basis: core.PrivateKey, used: int) -> PrivateKey:
-        """This scheme's signer for a basis."""
-
-    def _generate(self) -> PrivateKey:
-        seed = random_bytes(_SEED_BYTES)
-        return self._key(core.PrivateKey.generate(self._format.logn, seed, round3=False), 0)
-
-    def _derive(self, seed: bytes, used: int) -> PrivateKey:
-        return self._key(core.PrivateKey.generate(self._format.logn, seed, round3=True), used)
-
-    def _load_public(self, data: bytes) -> PublicKey:
-        return FalconPublicKey(self, core.PublicKey.decode(self._format, data))
-
-    def _from_raw(self, raw: bytes, used: int) -> PrivateKey:
-        return self._key(core.PrivateKey.decode(self._format.logn, raw), used)
-
-    def _restore(self, secret: bytes) -> PrivateKey:
-        return self._from_raw(secret, 0)
 
 
 class Falcon(FalconFamily):
     """falcon-512, falcon-1024 and their padded forms."""
 
     _inner_operations = ("sign_inner", "sign_inner_unprepared", "verify_inner")
+    _chunk_bytes = (896, 28)
 
     def __init__(self, name: str, options: Mapping[str, object]) -> None:
         row = find(name)
         declared = [_ARITHMETIC, *(stream_options(name) if row.has_stream_verifier else [PROFILE])]
-        super().__init__(name, "padded" if "-padded-" in name else "compressed", declared, options)
+        super().__init__(name, options, declared)
         self.security = Security(
             "standard",
             "Round 3 of Falcon, which NIST selected. FN-DSA (FIPS 206) will have other formats.",
             bits=attack_bits(self.degree, self.squared_bound),
             category=row.category,
         )
-        if row.has_stream_verifier:
-            self._streaming = Streaming.of(Kind("falcon512"), self._options, (896, 28))
 
-    def _key(self, basis: core.PrivateKey, used: int) -> PrivateKey:
-        return FalconPrivateKey(self, basis)
+    def _row(self, first: Descriptor) -> Descriptor:
+        return core.row_of(self.name, self._options["profile"], self._options["arithmetic"])
 
-    def _load_private(self, data: bytes) -> PrivateKey:
-        return self._restore(data)
+    def _derive(self, seed: bytes, used: int) -> PrivateKey:
+        """With the draws of round 3, which the descriptor's key generation does not use."""
+        basis = core.PrivateKey.generate(self._format.logn, seed, round3=True)
+        return self._key(basis.signer(self._descriptor))
 
-
-class FalconPublicKey(PublicKey):
-    def __init__(self, scheme: FalconFamily, key: core.PublicKey) -> None:
-        super().__init__(scheme)
-        self._key = key
-
-    def to_bytes(self) -> bytes:
-        return self._key.encode()
-
-    def _verify(self, signature: bytes, message: Message, context: bytes) -> None:
-        self._key.verify(signature, message)
+    def _key(self, signer: Signer, used: int = 0) -> PrivateKey:
+        return FalconPrivateKey(self, signer)
 
 
-class FalconPrivateKey(PrivateKey):
-    """It keeps nothing between signatures, so it needs no lock and survives a fork."""
+class FalconPrivateKey(DescribedPrivateKey):
+    """Tests and analysis can also read its basis and choose its randomness."""
 
-    def __init__(self, scheme: Falcon, basis: core.PrivateKey) -> None:
-        super().__init__(scheme)
-        self._basis = basis
-        self._signer = core.Signer(
-            basis,
-            scheme._format,
-            scheme._options["arithmetic"],
-            small=scheme._options["profile"] == "small",
-        )
-        self._public = FalconPublicKey(scheme, basis.public_key(scheme._format))
+    scheme: Falcon
 
-    def public_key(self) -> PublicKey:
-        return self._public
+    @property
+    def _basis(self) -> core.PrivateKey:
+        return core.PrivateKey.decode(self.scheme._format.logn, self.to_bytes())
 
-    def to_bytes(self) -> bytes:
-        return self._basis.encode()
-
-    def _sign(self, message: Message, context: bytes) -> bytes:
-        return self._signer.sign(
-            message, random_bytes(core.NONCE_BYTES + _SEED_BYTES), round3=False
-        )
+    @cached_property
+    def _chosen_signer(self) -> core.Signer:
+        form, options = self.scheme._format, self.scheme._options
+        small = options["profile"] == "small"
+        return core.Signer(self._basis, form, options["arithmetic"], small=small)
 
     def _sign_with(self, chosen: Chosen, message: Message, context: bytes) -> bytes:
         if chosen.token is not None:
@@ -133,4 +94,4 @@ class FalconPrivateKey(PrivateKey):
         nonce = random_bytes(core.NONCE_BYTES) if chosen.nonce is None else chosen.nonce
         seed = random_bytes(core.MIN_SEED_BYTES) if chosen.seed is None else chosen.seed
         check_length("a nonce", nonce, core.NONCE_BYTES)
-        return self._signer.sign(message, nonce + seed, round3=True)
+        return self._chosen_signer.sign(message, nonce + seed, round3=True)

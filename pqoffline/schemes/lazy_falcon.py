@@ -9,12 +9,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from pqoffline._core import falcon as falcon_core
 from pqoffline._core import lazy_falcon as core
+from pqoffline._core.descriptor import Descriptor
 from pqoffline._core.randomness import random_bytes
 from pqoffline.errors import Error, InvalidOption
 from pqoffline.keys.stores import Footprint
 from pqoffline.schemes.base import Chosen, PrivateKey, PublicKey, Security
+from pqoffline.schemes.described import DescribedPublicKey
 from pqoffline.schemes.estimator import SHORT_TERM_KEYS, attack_bits
-from pqoffline.schemes.falcon import FalconFamily, FalconPublicKey, degree_of
+from pqoffline.schemes.falcon import FalconFamily, degree_of
 from pqoffline.schemes.messages import Message, as_bytes
 from pqoffline.schemes.options import Choice, Count, Option, Width
 from pqoffline.schemes.tokens import TokenKey
@@ -57,20 +59,21 @@ def _security(degree: int, squared_bound: int, budget: int, sigma: float, keys: 
 
 
 class LazyFalcon(FalconFamily):
-    """lazy-falcon-512 and lazy-falcon-1024."""
+    """lazy-falcon-512 and lazy-falcon-1024.
+
+    Public keys are the descriptor's. Private keys are not, because a row's budget, sigma and
+    arithmetic are fixed when it is compiled, and online signing has a faster call of its own.
+    """
 
     budget: int
-    has_offline_phase = True
     _inner_operations = ("offline_inner", "online_inner", "online_inner_unprepared", "verify_inner")
     _token_memory = core.TOKEN_MEMORY
-    _rereads_message = True  # a retry has another nonce, and the nonce is hashed first
 
     def __init__(self, name: str, options: Mapping[str, object]) -> None:
-        super().__init__(name, "lazy", declared_options(degree_of(name)), options)
+        super().__init__(name, options, declared_options(degree_of(name)))
         self.budget = self._options["budget"]
         self.token_bytes = falcon_core.NONCE_BYTES + 4 * self.degree
-        encoded = falcon_core.private_key_bytes(self._format.logn)
-        self._key_footprint = Footprint(1, core.KEY_MEMORY, encoded)
+        self._key_footprint = Footprint(1, core.KEY_MEMORY, self._descriptor.private_key_bytes)
         self.security = self._weakest_of(1)
 
     def _short_term_security(self) -> Security:
@@ -79,8 +82,24 @@ class LazyFalcon(FalconFamily):
     def _weakest_of(self, keys: int) -> Security:
         return _security(self.degree, self.squared_bound, self.budget, self._options["sigma"], keys)
 
-    def _key(self, basis: falcon_core.PrivateKey, used: int) -> PrivateKey:
+    def _row(self, first: Descriptor) -> Descriptor:
+        return falcon_core.row_of(self.name)
+
+    def _generate(self) -> PrivateKey:
+        seed = random_bytes(self._descriptor.keygen_random_bytes)
+        basis = falcon_core.PrivateKey.generate(self._format.logn, seed, round3=False)
+        return LazyFalconPrivateKey(self, basis, 0)
+
+    def _derive(self, seed: bytes, used: int) -> PrivateKey:
+        basis = falcon_core.PrivateKey.generate(self._format.logn, seed, round3=True)
         return LazyFalconPrivateKey(self, basis, used)
+
+    def _from_raw(self, raw: bytes, used: int) -> PrivateKey:
+        basis = falcon_core.PrivateKey.decode(self._format.logn, raw)
+        return LazyFalconPrivateKey(self, basis, used)
+
+    def _restore(self, secret: bytes) -> PrivateKey:
+        return self._from_raw(secret, 0)
 
 
 class LazyFalconPrivateKey(TokenKey[core.Token]):
@@ -92,7 +111,7 @@ class LazyFalconPrivateKey(TokenKey[core.Token]):
         self._sigma = scheme._options["sigma"]
         self._signer = core.Signer(basis, scheme._format, scheme._options["arithmetic"])
         self._attempt = self._signer.attempt
-        self._public = FalconPublicKey(scheme, self._signer.public_key)
+        self._public = DescribedPublicKey(scheme, self._signer.verifier)
 
     def public_key(self) -> PublicKey:
         return self._public

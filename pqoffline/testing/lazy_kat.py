@@ -69,6 +69,7 @@ def _check_case(key: LazyFalconPrivateKey, case: LazyCase, where: str) -> None:
 
 def _sign_past_the_bound(key: LazyFalconPrivateKey, case: LazyCase) -> bytes:
     """The signature that the signer withholds, or nothing if it has no encoding."""
-    loose = replace(key._signer.public_key.format, squared_bound=2**30)
+    assert isinstance(key.scheme, LazyFalcon)
+    loose = replace(key.scheme._format, squared_bound=2**30)
     signer = core.Signer(key._basis, loose, key.scheme.options["arithmetic"])
     return signer.sign(signer.build_token(*case.token), case.message) or b""

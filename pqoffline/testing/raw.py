@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pqoffline._core import falcon
+from pqoffline._core.descriptor import Verifier
 from pqoffline.errors import Error, InvalidOption
 from pqoffline.schemes import PrivateKey, PublicKey, Scheme, registry
 from pqoffline.schemes.base import Chosen
-from pqoffline.schemes.falcon import FalconPrivateKey, FalconPublicKey
+from pqoffline.schemes.described import DescribedPublicKey
+from pqoffline.schemes.falcon import FalconFamily, FalconPrivateKey
 from pqoffline.schemes.lazy_falcon import LazyFalconPrivateKey
 from pqoffline.schemes.messages import BytesLike, MessageSource, as_bytes, open_message, whole
 
@@ -104,7 +107,12 @@ def signature_vector(
 
     They satisfy s1 + s2 h = HashToPoint(nonce, message) modulo q, and s2 is the half that is sent.
     """
-    if not isinstance(public, FalconPublicKey):
-        raise InvalidOption(f"signatures of {public.scheme.name} are not one short vector")
+    verifier = falcon_verifier(public)
     with open_message(message) as opened:
-        return public._key.signature_vector(as_bytes(signature, "a signature"), whole(opened))
+        return falcon.signature_vector(verifier, as_bytes(signature, "a signature"), whole(opened))
+
+
+def falcon_verifier(public: PublicKey) -> Verifier:
+    if not isinstance(public, DescribedPublicKey) or not isinstance(public.scheme, FalconFamily):
+        raise InvalidOption(f"signatures of {public.scheme.name} are not one short vector")
+    return public._verifier

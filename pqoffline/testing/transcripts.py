@@ -3,12 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from pqoffline._core import falcon
 from pqoffline._core.falcon import NONCE_BYTES
 from pqoffline._core.lazy_falcon import SEED_BYTES
 from pqoffline.errors import InvalidOption
 from pqoffline.schemes import PrivateKey, PublicKey
-from pqoffline.schemes.falcon import FalconPublicKey
+from pqoffline.schemes.falcon import degree_of
 from pqoffline.schemes.lazy_falcon import LazyFalconPrivateKey
+from pqoffline.testing.raw import falcon_verifier
 
 _TOKENS_AT_ONCE = 64  # they stay in the cache
 
@@ -50,7 +52,5 @@ def signature_vectors(
     public: PublicKey, signatures: list[bytes], message: bytes
 ) -> NDArray[np.int16]:
     """The (s1, s2) of each signature of the message, in an array of shape (count, 2, n)."""
-    if not isinstance(public, FalconPublicKey):
-        raise InvalidOption(f"signatures of {public.scheme.name} are not one short vector")
-    words = np.frombuffer(public._key.signature_vectors(signatures, message), np.int16)
-    return words.reshape(-1, 2, 1 << public._key.format.logn)
+    words = falcon.signature_vectors(falcon_verifier(public), signatures, message)
+    return np.frombuffer(words, np.int16).reshape(-1, 2, degree_of(public.scheme.name))

@@ -56,8 +56,10 @@ class Keys:
     def sign(self, randomness, form=None, draws=lib.PQO_DRAWS_EVERYDAY):
         """Sign the empty message. Return the signature, or the status."""
         out, form = ffi.new("uint8_t[]", 1462), form or self.format()
-        result = lib.pqo_ffi_falcon_sign(
-            out, form, self.signer, randomness, len(randomness), draws, ffi.NULL, b"", 0
+        nonce, seed = randomness[:40], randomness[40:]
+        hashed, workspace = absorb(nonce, b""), ffi.new("pqo_falcon_sign_workspace *")
+        result = lib.pqo_falcon_sign(
+            out, form, self.signer, nonce, hashed, seed, len(seed), draws, workspace
         )
         return ffi.buffer(out, result)[:] if result > 0 else result
 

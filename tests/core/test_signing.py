@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from pqoffline._core._native import ffi, lib
+from pqoffline._core.hashing import absorb
 from tests.core.probes import Keys, on_every_backend
 
 RANDOMNESS = bytes(range(88))
@@ -20,7 +21,8 @@ def squared_norm(keys, signature):
 
 
 def verify(keys, form, signature):
-    return lib.pqo_ffi_verify(form, keys.public, signature, len(signature), ffi.NULL, b"", 0)
+    hashed, workspace = absorb(signature[1:41], b""), ffi.new("pqo_falcon_verify_workspace *")
+    return lib.pqo_falcon_verify(form, keys.public, signature, len(signature), hashed, workspace)
 
 
 def test_everyday_signatures_do_not_depend_on_back_end_or_arithmetic(keys):

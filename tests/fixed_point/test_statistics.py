@@ -32,12 +32,13 @@ def sample(kind, n, count, *, small=False, damage=None):
     """The vectors (s1, s2) of seeded signatures."""
     form = core.Format.standard(n.bit_length() - 1, "compressed")
     key = core.PrivateKey.decode(form.logn, encode_private(*bases.basis(kind, n)[:3]))
-    signer, public = core.Signer(key, form, "fixed", small=small), key.public_key(form)
+    signer = core.Signer(key, form, "fixed", small=small)
+    public = core.DerivedVerifier(core.row_of(f"falcon-{n}"), key)
     if damage:
         damage(np.frombuffer(ffi.buffer(signer._pointer.tree), np.uint64)[3 * n // 2 :], n)
     rng, s = np.random.default_rng([n, small]), np.zeros((count, 2, n), np.int16)
     for each in s:
-        each[:] = public.signature_vector(signer.sign(b"", rng.bytes(88), round3=False), b"")
+        each[:] = core.signature_vector(public, signer.sign(b"", rng.bytes(88), round3=False), b"")
     return s
 
 

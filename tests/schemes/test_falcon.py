@@ -11,6 +11,7 @@ import pytest
 
 import pqoffline as pq
 from pqoffline import testing
+from pqoffline._core.falcon import Signer
 from pqoffline.testing.raw import private_basis, signature_vector
 from tests.models import falcon as model
 from tests.models import rsp
@@ -103,42 +104,13 @@ def test_the_model_accepts_everyday_keys_and_signatures(n, arithmetic, backend):
     )
 
 
-def tightened(key, **limits):
-    scheme = pq.scheme(key.scheme.name)
-    scheme._format = replace(scheme._format, **limits)
-    return scheme.load_private_key(key.to_bytes())
-
-
-@pytest.mark.parametrize("limit", ["squared_bound", "max_bytes"])
-def test_a_signature_over_a_bound_is_tried_again(key, n, limit, backend):
-    encoded = key.public_key().to_bytes()
-
-    def measure(signature):
-        if limit == "max_bytes":
-            return len(signature)
-        return model.squared_norm(encoded, signature, b"m", n)
-
-    def sign(signer, seed):
-        return testing.sign_with(signer, b"m", nonce=bytes(40), seed=bytes([seed]) * 48)
-
-    seed = max(range(5), key=lambda seed: measure(sign(key, seed)))
-    first = sign(key, seed)
-    assert sign(tightened(key, **{limit: measure(first)}), seed) == first
-
-    strict = tightened(key, **{limit: measure(first) - 1})
-    with pytest.raises(pq.InvalidSignature):
-        strict.public_key().verify(first, b"m")
-    for signature in sign(strict, seed), *(strict.sign(b"m") for _ in range(30)):
-        assert measure(signature) < measure(first)
-        key.public_key().verify(signature, b"m")
-
-
 @pytest.mark.parametrize(
     ("limits", "bound"), [({"squared_bound": 1000}, "norm"), ({"max_bytes": 100}, "length")]
 )
 def test_a_bound_that_cannot_be_met_is_an_error(key, limits, bound):
+    signer = Signer(key._basis, replace(key.scheme._format, **limits), "native")
     with pytest.raises(pq.Error, match=f"no signature met the {bound} bound"):
-        tightened(key, **limits).sign(b"m")
+        signer.sign(b"m", bytes(88), round3=False)
 
 
 def test_each_name_takes_only_its_own_form(key, n):

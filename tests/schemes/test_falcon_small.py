@@ -50,6 +50,8 @@ def test_the_options_choose_the_signer_and_no_verifier_needs_them(name):
             assert scheme.identity == name
             key = scheme.load_private_key(plain.to_bytes())
             plain.public_key().verify(key.sign(io.BytesIO(b"a file")), b"a file")
+            own = core.Signer(key._basis, scheme._format, arithmetic)
+            assert key._signer.sign(b"", draw=bytes) == own.sign(b"", bytes(88), round3=False)
             made[arithmetic, profile] = testing.sign_with(key, b"", nonce=bytes(40), seed=bytes(48))
     assert made["fixed", "fast"] == made["fixed", "small"] != made["native", "fast"]
     assert len(set(made.values())) == 2

@@ -257,7 +257,7 @@ def test_the_direct_call_checks_its_arguments():
     with pytest.raises(ValueError, match="null"):
         signer.attempt(ffi.NULL, b"", b"", b"")
     signature = signer.attempt(token, b"message", b"header", b"prefix ")
-    signer.public_key.verify(signature.removeprefix(b"header"), b"prefix message")
+    signer.verifier.verify(signature.removeprefix(b"header"), b"prefix message")
     assert signer.attempt(token, b"", b"", b"") is None
 
 

@@ -37,7 +37,8 @@
 #endif
 
 #define FALCON_OF_SET(prefix, set)                                                                 \
-    (((const falcon_set *)(set))->is_fixed ? &prefix##_fixed : FALCON_CHOSEN(prefix))
+    (((const falcon_set *)(set))->arithmetic != NULL ? ((const falcon_set *)(set))->arithmetic     \
+                                                     : (const void *)FALCON_CHOSEN(prefix))
 #define FALCON_REALS(set) FALCON_OF_SET(pqo_arithmetic, set)
 #define FALCON_SMALL_REALS(set) FALCON_OF_SET(pqo_small, set)
 
@@ -48,7 +49,8 @@
 
 typedef struct {
     uint8_t logn, variant;
-    uint8_t is_fixed; /* whatever the build's option */
+    /* A pqo_arithmetic, or in a small row a pqo_small_arithmetic. NULL is the build's option. */
+    const void *arithmetic;
 } falcon_set;
 
 /* Keys are made and checked in `basis` alone, so their workspace may lie over the rest. */
@@ -155,8 +157,8 @@ PQO_GENERIC int falcon_verify(const void *set, const void *verifier, const uint8
 #define FALCON_PRIVATE_BYTES(logn) ((logn) == 9 ? 1281 : 2305)
 
 /* What the rows of every scheme with Falcon's keys have. */
-#define FALCON_KEYS(label, logn, variant, is_fixed, signature_bytes)                               \
-    .name = label, .set = &(const falcon_set){logn, variant, is_fixed},                            \
+#define FALCON_KEYS(label, logn, variant, arithmetic, signature_bytes)                             \
+    .name = label, .set = &(const falcon_set){logn, variant, arithmetic},                          \
     .public_key_bytes = 1 + (14 << (logn)) / 8, .private_key_bytes = FALCON_PRIVATE_BYTES(logn),   \
     .max_signature_bytes = signature_bytes, .verifier_bytes = sizeof(pqo_falcon_public_key),       \
     .workspace.verify = sizeof(pqo_falcon_verify_workspace), .random.keygen = FALCON_SEED_BYTES,   \
@@ -170,14 +172,14 @@ PQO_GENERIC int falcon_verify(const void *set, const void *verifier, const uint8
     .overlay = {.keygen = offsetof(falcon_signer, prepared),                                       \
                 .load = offsetof(falcon_signer, prepared)}
 
-#define FALCON_IN_EACH_PROFILE(label, is_fixed, own_flags, logn, variant, signature_bytes, stream) \
-    FALCON_KEYS(label, logn, variant, is_fixed, signature_bytes),                                  \
+#define FALCON_IN_EACH_PROFILE(label, reals, own_flags, logn, variant, signature_bytes, stream)    \
+    FALCON_KEYS(label, logn, variant, reals, signature_bytes),                                     \
         .flags = ((variant) == PQO_FALCON_PADDED ? 0 : PQO_VARIABLE_LENGTH) | (own_flags),         \
         .category = (logn) == 9 ? 1 : 5, .random.sign = sizeof(falcon_randomness),                 \
                                          .stream_fast = stream, .stream_small = stream
 
 #define FALCON_ROW(label, is_fixed, ...)                                                           \
-    {FALCON_IN_EACH_PROFILE(label, is_fixed, 0, __VA_ARGS__),                                      \
+    {FALCON_IN_EACH_PROFILE(label, (is_fixed) ? &pqo_arithmetic_fixed : NULL, 0, __VA_ARGS__),     \
      FALCON_PREPARED_KEYS,                                                                         \
      .signer_bytes = sizeof(falcon_signer),                                                        \
      .signer_used.sign = sizeof(pqo_falcon_signer),                                                \
@@ -187,7 +189,8 @@ PQO_GENERIC int falcon_verify(const void *set, const void *verifier, const uint8
      .sign = falcon_sign}
 
 #define FALCON_SMALL_ROW_OF(label, is_fixed, logn, ...)                                            \
-    {FALCON_IN_EACH_PROFILE(label, is_fixed, PQO_SIGNER_IS_ENCODED, logn, __VA_ARGS__),            \
+    {FALCON_IN_EACH_PROFILE(label, (is_fixed) ? &pqo_small_fixed : NULL, PQO_SIGNER_IS_ENCODED,    \
+                            logn, __VA_ARGS__),                                                    \
      .signer_bytes = FALCON_PRIVATE_BYTES(logn),                                                   \
      .workspace.keygen = sizeof(falcon_small_keygen_workspace),                                    \
      .workspace.load = PQO_FALCON_SMALL_FIXED_BYTES,                                               \

@@ -113,7 +113,7 @@ PQO_GENERIC int lazy_sign(const void *set, uint8_t *signature, void *signer, uin
 }
 
 #define LAZY_ROW(label, logn, signature_bytes)                                                     \
-    {FALCON_KEYS(label, logn, PQO_FALCON_LAZY, 0, signature_bytes),                                \
+    {FALCON_KEYS(label, logn, PQO_FALCON_LAZY, NULL, signature_bytes),                             \
      FALCON_PREPARED_KEYS,                                                                         \
      .flags = PQO_REREADS_MESSAGE | PQO_VARIABLE_LENGTH,                                           \
      .budget = PQO_OPTION_BUDGET,                                                                  \
