@@ -32,7 +32,7 @@ VECTOR_FILES = {
 
 
 @cache
-def _signed(name):
+def _signed(name, key_number):
     return next(senders(pq.scheme(name), 33))
 
 
@@ -47,9 +47,9 @@ def with_data(sender, **data):
     return replace(sender, data=sender.data | data)
 
 
-def valid_sender(scheme):
-    """Some schemes are slow to sign, so all of a scheme's forms get one signature."""
-    data = _signed(scheme.name).data
+def valid_sender(scheme, key_number=0):
+    """Some schemes are slow to sign, so all of a scheme's forms get one signature by each key."""
+    data = _signed(scheme.name, key_number).data
     return sender_for(scheme, data["public_key"], data["signature"], data["message"])
 
 

@@ -45,6 +45,12 @@ def scheme(request):
 
 
 @pytest.fixture(scope="module")
+def key(scheme):
+    """For the tests that spend nothing."""
+    return scheme.generate()
+
+
+@pytest.fixture(scope="module")
 def signed(scheme):
     key = scheme.generate()
     return key.public_key(), key.sign(MESSAGE)
@@ -106,8 +112,7 @@ def test_the_declared_size_is_tight(scheme, signed):
     assert len(signed[1]) >= 0.8 * scheme.max_signature_bytes
 
 
-def test_only_unlimited_private_keys_convert_to_bytes(scheme):
-    key = scheme.generate()
+def test_only_unlimited_private_keys_convert_to_bytes(scheme, key):
     assert scheme.has_private_encoding == (key.remaining is None)  # check_scheme tries those
     if key.remaining is not None:
         with pytest.raises(pq.InvalidKey, match="budget"):
@@ -117,13 +122,13 @@ def test_only_unlimited_private_keys_convert_to_bytes(scheme):
 
 
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
-def test_private_keys_cannot_be_duplicated(scheme, duplicate):
+def test_private_keys_cannot_be_duplicated(key, duplicate):
     with pytest.raises(TypeError, match="cannot be copied or pickled"):
-        duplicate(scheme.generate())
+        duplicate(key)
 
 
-def test_repr_names_the_scheme_and_its_status(scheme):
-    assert f"{scheme} ({scheme.security.status})" in repr(scheme.generate())
+def test_repr_names_the_scheme_and_its_status(scheme, key):
+    assert f"{scheme} ({scheme.security.status})" in repr(key)
 
 
 def test_precompute_counts_only_where_there_is_an_offline_phase(scheme):
@@ -166,10 +171,10 @@ def test_bad_contexts_are_named(scheme, signed):
         key.sign(MESSAGE, context="")
 
 
-def test_text_is_a_type_error(scheme, signed):
+def test_text_is_a_type_error(scheme, key, signed):
     public, signature = signed
     for call in (
-        lambda: scheme.generate().sign("text"),
+        lambda: key.sign("text"),
         lambda: public.verify(signature, "text"),
         lambda: public.verify(signature.hex(), MESSAGE),
         lambda: scheme.load_public_key(public.to_bytes().hex()),

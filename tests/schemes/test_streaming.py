@@ -104,17 +104,9 @@ def test_a_wrong_anchor_key_or_hint_is_rejected(scheme, sender):
 
 
 def test_another_keys_valid_signature_is_rejected(scheme, sender):
-    key = scheme.generate()
-    public, signature = key.public_key(), key.sign(b"m")
-    other = with_data(
-        sender,
-        public_key=public.to_bytes(),
-        signature=signature,
-        message=b"m",
-        hints=public.stream_hints(signature, b"m"),
-    )
-    assert not verdict(scheme, other)
-    assert verdict(scheme, replace(other, anchor=public.anchor()))
+    other = valid_sender(scheme, key_number=1)
+    assert not verdict(scheme, replace(other, anchor=sender.anchor))
+    assert verdict(scheme, other)
 
 
 def test_nothing_may_change_between_passes(scheme, sender):
