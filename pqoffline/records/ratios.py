@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pqoffline.records.record import InvalidResults, Record
+from pqoffline.records.units import format_value
 
 MIN_CPU_SHARE = 0.9
 
@@ -22,6 +23,11 @@ class Estimate:
     @classmethod
     def of(cls, values: ArrayLike) -> "Estimate":
         return cls(*map(float, np.quantile(np.asarray(values, dtype=float), [0.5, 0.25, 0.75])))
+
+
+def median_time(nanoseconds: ArrayLike) -> str:
+    """Of the rounds, with its unit."""
+    return format_value(Estimate.of(nanoseconds).value, "time_ns")
 
 
 def round_costs(*records: Record) -> NDArray[np.float64]:

@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
@@ -179,10 +180,11 @@ def footnote(*sentences: str) -> str:
 
 
 def label_rows(axes: Axes, labels: Sequence[str]) -> None:
-    """Name the rows at y = 0, 1, ..., from the top down."""
+    """Name the rows at y = 0, 1, ..., from the top down, in every panel that shares them."""
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.5, -0.6)
-    axes.tick_params(axis="y", length=0)
+    for panel in axes.get_shared_y_axes().get_siblings(axes):
+        panel.tick_params(axis="y", length=0)
 
 
 def label_beside(axes: Axes, text: str, x: float, y: float, points: float, **style: Any) -> None:
@@ -201,6 +203,14 @@ def marker_legend(axes: Axes, marks: Mapping[str, tuple[str, str]]) -> None:
     ]
     axes.figure.legend(
         handles=handles, loc="upper right", ncols=len(marks), handletextpad=0, columnspacing=0.8
+    )
+
+
+def colour_legend(figure: Figure, colours: Mapping[str, str]) -> None:
+    """One row in the figure's corner, from the colour of each label's bars."""
+    handles = [Patch(color=colour, label=label) for label, colour in colours.items()]
+    figure.legend(
+        handles=handles, loc="upper right", ncols=len(handles), columnspacing=1, handlelength=1
     )
 
 

@@ -1,6 +1,6 @@
 """One run of one study: its records, and how to find one of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -113,3 +113,12 @@ def setting(record: Record, name: str) -> float:
     if not isinstance(value, int | float) or isinstance(value, bool):
         raise InvalidResults(f"{record.operation} of {record.scheme} has no numeric {name}")
     return value
+
+
+def by_setting(records: Iterable[Record], name: str) -> dict[float, Record]:
+    """A series of records, by the rising value of a numeric option or parameter.
+
+    Of several with one value, the last stands.
+    """
+    found = {setting(record, name): record for record in records}
+    return dict(sorted(found.items()))

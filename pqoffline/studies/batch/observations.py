@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pqoffline.installing import extra_advice, program_advice
-from pqoffline.records.ratios import load_warning, round_costs
+from pqoffline.records.ratios import load_warning, median_time, round_costs
 from pqoffline.records.record import Record
-from pqoffline.records.units import TIMES, format_value, significant
+from pqoffline.records.units import TIMES, significant
 from pqoffline.schemes import registry
 from pqoffline.studies.batch import readings
 from pqoffline.studies.batch.measurements import NAME
@@ -31,7 +31,7 @@ from pqoffline.studies.batch.uncertainty import (
 )
 from pqoffline.studies.claims import Finding, Incomparable, NotRun, Observation
 from pqoffline.studies.data import read_toml
-from pqoffline.studies.results import Results, setting
+from pqoffline.studies.results import Results, by_setting, setting
 
 LINEAR_FROM, LINEAR_TO = 1024, 65535
 JUDGED_HSM_RATE = 100
@@ -162,8 +162,8 @@ def _gain(results: Results, servers: Servers) -> Observation:
     plain, batch, eager = servers
     by_clock = timed(results, eager.over(plain, BY_CLOCK))
     signing = "".join(
-        f" A plain handshake takes the server {_time(1e9 / plain.peak(CAPACITY))}, and a signature "
-        f"timed alone from Python takes {_time(typical(record))}."
+        f" A plain handshake takes the server {median_time(1e9 / plain.peak(CAPACITY))}, and a "
+        f"signature timed alone from Python takes {median_time(typical(record))}."
         for record in results.select(operation="sign", base=plain.base)
     )
     remark = (
@@ -194,20 +194,19 @@ def _latency(results: Results, servers: dict[str, Servers]) -> Finding:
             Observation.of_rounds((after * by - before) / allowed) for by in (1 / factor, 1, factor)
         )
         rises.append(replace(middle, interval=(low.bounds[0], high.bounds[1])))
-        listed.append(f"{label(base)}: {_time(before)} to {_time(after)}")
+        listed.append(f"{label(base)}: {median_time(before)} to {median_time(after)}")
         if JUDGED_LOAD in batch.latencies:
             filling.append(typical(batch.latencies[JUDGED_LOAD]))
-        for record in eager.select("batch_size"):
-            if setting(record, "load") == JUDGED_LOAD:
-                sizes.append(np.mean(record.samples))
+        if record := by_setting(eager.select("batch_size"), "load").get(JUDGED_LOAD):
+            sizes.append(np.mean(record.samples))
     remark = (
         f"Both servers are offered {JUDGED_LOAD:.0%} of the plain one's peak rate, where the eager "
         f"one's mean batch is at most {max(sizes, default=1):.1f}. {'; '.join(listed)}."
     )
     if filling:
         remark += (
-            f" A server that waits for full batches takes {_time(min(filling))} to "
-            f"{_time(max(filling))}."
+            f" A server that waits for full batches takes {median_time(min(filling))} to "
+            f"{median_time(max(filling))}."
         )
     return worst(rises, remark)
 
@@ -234,7 +233,3 @@ def _span(servers: Collection[Servers], metric: str) -> str:
 
 def _times(rounds: ArrayLike) -> str:
     return significant(float(np.median(np.asarray(rounds)))) + TIMES
-
-
-def _time(rounds: ArrayLike) -> str:
-    return format_value(float(np.median(np.asarray(rounds))), "time_ns")

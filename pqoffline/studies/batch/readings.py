@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pqoffline.records.record import InvalidResults, Record
-from pqoffline.studies.results import Results, setting
+from pqoffline.studies.results import Results, by_setting
 
 HANDSHAKE = "tls_handshake"
 CAPACITY = "handshakes_per_cpu_second"
@@ -41,8 +41,7 @@ def _rounds(record: Record) -> NDArray[np.float64]:
 
 
 def by_size(records: list[Record]) -> dict[int, Record]:
-    found = {int(setting(record, "batch_size")): record for record in records}
-    return dict(sorted(found.items()))
+    return {int(size): record for size, record in by_setting(records, "batch_size").items()}
 
 
 def lengths(results: Results, form: str, part: str) -> dict[int, float]:
@@ -102,14 +101,14 @@ class Server:
 
     def median_latencies(self, load: float) -> NDArray[np.float64]:
         """Of each round. Runs of release 0.1.0 have one round, and no record of its median."""
-        kept = [record for record in self.select(MEDIAN_LATENCY) if setting(record, "load") == load]
-        return _rounds(kept[0]) if kept else np.array([typical(self.latencies[load])])
+        kept = by_setting(self.select(MEDIAN_LATENCY), "load").get(load)
+        return _rounds(kept) if kept else np.array([typical(self.latencies[load])])
 
     @property
     def latencies(self) -> dict[float, Record]:
         """By load, of the runs with an offered rate."""
-        found = {setting(record, "load"): record for record in self.select("latency_ns")}
-        return {load: found[load] for load in sorted(found) if load}
+        found = by_setting(self.select("latency_ns"), "load")
+        return {load: record for load, record in found.items() if load}
 
 
 class Servers(NamedTuple):

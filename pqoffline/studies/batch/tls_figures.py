@@ -13,6 +13,7 @@ from pqoffline.report.style import (
     INK,
     ORANGE,
     PaperFigure,
+    colour_legend,
     footnote,
     label_rows,
     new_figure,
@@ -56,12 +57,10 @@ def handshakes(results: Results) -> PaperFigure:
                 )
                 axes.bar_label(bar, [f"{value:,.0f}{gain}"], padding=3, fontsize="small")
         axes.set(xlabel=name, xlim=(0, axes.get_xlim()[1] * 1.35))
-        axes.tick_params(axis="y", length=0)
     notes = {base: f"\npublished: {x['published']:g}{TIMES}" for base, x in gain_claims().items()}
     notes |= {control.base: "\ncontrol"} if control else {}
     label_rows(panels[0], [label(base) + notes.get(base, "") for base in rows])
-    handles = [Patch(color=colour, label=mode) for mode, colour in COLOURS.items()]
-    figure.legend(handles=handles, loc="upper right", ncols=3, columnspacing=1, handlelength=1)
+    colour_legend(figure, COLOURS)
     return figure
 
 

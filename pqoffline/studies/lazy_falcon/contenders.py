@@ -12,6 +12,7 @@ from pqoffline.studies.results import Results
 from pqoffline.targets.points import MESSAGE_BYTES
 
 DEGREE, SIGMA = 512, PAPER_SIGMA
+BUDGET = 4  # the authors' choice
 FALCON, LAZY, OO = "falcon-512", "lazy-falcon-512", "oo-falcon-512"
 ED25519, ML_DSA, LIBRARY_ML_DSA = "ed25519", "ml-dsa-44", "ml-dsa-44-cryptography"
 ED25519_COUPONS = "ed25519-coupons"

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from matplotlib.axes import Axes
-from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from pqoffline.records.units import significant
@@ -15,6 +14,7 @@ from pqoffline.report.style import (
     INK,
     SILVER,
     PaperFigure,
+    colour_legend,
     footnote,
     label_beside,
     label_rows,
@@ -158,8 +158,7 @@ def ram(results: Results) -> PaperFigure:
             axes.bar_label(bar, [f"{total:.1f} kB"], padding=3, fontsize="small")
         axes.set_xlabel("RAM (kB)")
     panels[0].set_xlim(0, panels[0].get_xlim()[1] * 1.25)
-    handles = [Patch(color=INK, label="stack"), Patch(color=SILVER, label="data (in colour)")]
-    figure.legend(handles=handles, loc="upper right", ncols=2, columnspacing=1, handlelength=1)
+    colour_legend(figure, {"stack": INK, "data (in colour)": SILVER})
     return figure
 
 

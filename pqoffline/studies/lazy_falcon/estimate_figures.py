@@ -21,9 +21,8 @@ from pqoffline.report.style import (
 )
 from pqoffline.schemes.estimator.reduction import Q
 from pqoffline.schemes.lazy_falcon import PAPER_MAX_BUDGET
-from pqoffline.studies.lazy_falcon.contenders import LAZY, SIGMA
+from pqoffline.studies.lazy_falcon.contenders import BUDGET, LAZY, SIGMA
 from pqoffline.studies.lazy_falcon.estimate_findings import (
-    AUTHORS_BUDGET,
     best,
     choices,
     has_estimates,
@@ -35,7 +34,7 @@ from pqoffline.studies.lazy_falcon.estimates import (
     LOG_SHORT_TERM_KEYS,
     MARGINS,
 )
-from pqoffline.studies.results import Results, setting
+from pqoffline.studies.results import Results, by_setting, setting
 from pqoffline.studies.study import Drawing
 
 BITS = "Classical core-SVP (bits)"
@@ -62,9 +61,8 @@ def against_sigma(results: Results) -> PaperFigure:
             )
             _line(axes, records, "sigma", shape, color=colour, label=f"Recovery, budget {budget}")
         fitted = results.some(scheme=name, operation="fitted_bound", metric="forgery_bits")
-        fitted.sort(key=lambda record: setting(record, "squared_bound"))
-        widest = list({setting(record, "sigma"): record for record in fitted}.values())
-        _line(axes, widest, "sigma", "--", color=INK, label="Forgery, fitted bound")
+        fitted.sort(key=lambda record: setting(record, "squared_bound"))  # the widest stands
+        _line(axes, fitted, "sigma", "--", color=INK, label="Forgery, fitted bound")
         bits = released(results, name, "forgery_bits")
         axes.plot(SIGMA, bits, "D", color=INK, label="Forgery, released bound")
         axes.set(title=f"n = {degree}", xlabel="Sigma", ylabel=BITS)
@@ -95,7 +93,7 @@ def hints(results: Results) -> PaperFigure:
             capsize=2,
             label=f"Sigma {sigma}",
         )
-        many = results.some(scheme=LAZY, operation="hints", sigma=sigma, budget=AUTHORS_BUDGET)
+        many = results.some(scheme=LAZY, operation="hints", sigma=sigma, budget=BUDGET)
         _line(
             right, many, "log2_keys", f"{marker}-", color=colour, label=f"Sigma {sigma}, modelled"
         )
@@ -104,7 +102,7 @@ def hints(results: Results) -> PaperFigure:
     left.set_ylabel("The key's length, after over before")
     left.legend(loc="lower left", ncols=3, columnspacing=0.6, handletextpad=0.2)
     plain_ticks(left.xaxis)
-    right.set(title=f"The weakest of N keys, budget {AUTHORS_BUDGET}", xlabel="log2 N", ylabel=BITS)
+    right.set(title=f"The weakest of N keys, budget {BUDGET}", xlabel="log2 N", ylabel=BITS)
     return figure
 
 
@@ -145,8 +143,8 @@ def against_cost(results: Results) -> PaperFigure:
 
 
 def _line(axes: Axes, records: Sequence[Record], along: str, shape: str, **style: Any) -> None:
-    points = sorted((setting(record, along), record.samples[0]) for record in records)
-    axes.plot(*zip(*points, strict=True), shape, ms=3, **style)
+    series = by_setting(records, along)
+    axes.plot(list(series), [record.samples[0] for record in series.values()], shape, ms=3, **style)
 
 
 DRAWINGS = {

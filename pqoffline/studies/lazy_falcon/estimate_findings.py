@@ -7,11 +7,17 @@ from pqoffline.records.units import TIMES, format_value
 from pqoffline.report.table import Table
 from pqoffline.schemes.estimator import MAX_SIGNATURES
 from pqoffline.studies.claims import Finding, NotRun, Observation
-from pqoffline.studies.lazy_falcon.contenders import BYTES, FALCON, LAZY, SIGMA, offline_record
+from pqoffline.studies.lazy_falcon.contenders import (
+    BUDGET,
+    BYTES,
+    FALCON,
+    LAZY,
+    SIGMA,
+    offline_record,
+)
 from pqoffline.studies.lazy_falcon.estimates import LOG_SHORT_TERM_KEYS
 from pqoffline.studies.results import Results, setting
 
-AUTHORS_BUDGET = 4
 COST_LIMITS = (0.25, 0.5, 1, 2, 4)  # of the authors' offline cost
 TIE = 1.01  # costs this close count as equal
 
@@ -69,7 +75,7 @@ def choices(results: Results) -> tuple[Choice, list[Choice]]:
         found += [choice(sigma, bound, each, record.samples[0], forgery) for each in budgets]
     bound, forgery = (released(results, LAZY, name) for name in ("squared_bound", "forgery_bits"))
     # The authors' bound is five deviations above the mean, where hardly a signature is rejected.
-    return choice(SIGMA, bound, AUTHORS_BUDGET, 1, forgery), found
+    return choice(SIGMA, bound, BUDGET, 1, forgery), found
 
 
 def best(candidates: list[Choice], offline_ns: float) -> Choice | None:
@@ -123,7 +129,7 @@ def observe_budget(results: Results) -> Finding:
     largest = results.one(scheme=LAZY, operation="free_budget").samples[0]
     authors, _ = choices(results)
     remark = (
-        f"With {AUTHORS_BUDGET} signatures a key, recovery costs {authors.recovery_bits:.0f} bits "
+        f"With {BUDGET} signatures a key, recovery costs {authors.recovery_bits:.0f} bits "
         f"and forgery {authors.forgery_bits:.0f}."
     )
     if largest == MAX_SIGNATURES:

@@ -22,7 +22,7 @@ from pqoffline.schemes.estimator import (
 from pqoffline.schemes.estimator.hints import narrowing
 from pqoffline.schemes.falcon import Falcon
 from pqoffline.schemes.lazy_falcon import LazyFalcon
-from pqoffline.studies.lazy_falcon.contenders import DEGREE, SIGMA
+from pqoffline.studies.lazy_falcon.contenders import BUDGET, DEGREE, SIGMA
 from pqoffline.studies.lazy_falcon.measurements import modelled
 from pqoffline.sweeps import Parameters, SampleCount
 from pqoffline.targets.host.target import host_record
@@ -61,7 +61,7 @@ def _against_hints(degree: int) -> Iterator[Record]:
     yield _modelled(degree, "no_hints", "recovery_bits", key_recovery_cost(degree).bits)
     for sigma in SIGMAS:
         for budget in BUDGETS:
-            varied = sigma in CHECKED_SIGMAS and budget == 4
+            varied = sigma in CHECKED_SIGMAS and budget == BUDGET
             for log_keys in LOG_KEYS if varied else [LOG_SHORT_TERM_KEYS]:
                 bits = key_recovery_cost(degree, sigma, budget, 2**log_keys).bits
                 point = {"sigma": sigma, "budget": budget, "log2_keys": log_keys}

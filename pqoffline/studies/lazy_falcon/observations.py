@@ -3,8 +3,8 @@
 from dataclasses import replace
 from statistics import fmean
 
-from pqoffline.records.ratios import Estimate, round_costs
-from pqoffline.records.units import TIMES, format_value
+from pqoffline.records.ratios import Estimate, median_time, round_costs
+from pqoffline.records.units import TIMES
 from pqoffline.schemes.registry import scheme
 from pqoffline.studies.claims import Finding, Observation
 from pqoffline.studies.lazy_falcon.contenders import (
@@ -55,16 +55,16 @@ def observe(results: Results) -> dict[str, Finding]:
 
 def summarise(results: Results) -> str:
     ours, theirs = BYTES["oo"], BYTES["ed25519"]
-    offline = Estimate.of(round_costs(offline_record(results, OO))).value
+    offline = median_time(round_costs(offline_record(results, OO)))
     return (
         f"Once the message arrives, {OO} signs in "
-        f"{format_value(Estimate.of(ours.sign(results)).value, 'time_ns')}, "
+        f"{median_time(ours.sign(results))}, "
         f"{speed_words(theirs.sign(results), ours.sign(results))} than PyNaCl's Ed25519, "
         "which precomputes nothing. "
         f"Signing and verifying together are "
         f"{speed_words(theirs.total(results), ours.total(results))}. "
         f"{_against_coupons(results)}The price is "
-        f"{format_value(offline, 'time_ns')} of offline work a message and a "
+        f"{offline} of offline work a message and a "
         f"{fmean(_sizes(results, OO)):,.0f}-byte signature. All of these are measured, with "
         "prepared keys, but PyNaCl decodes its public key in every call. "
         f"It has {scheme(OO).security.bits} bits of security, against Falcon's "

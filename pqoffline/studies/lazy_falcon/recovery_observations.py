@@ -7,11 +7,10 @@ from statistics import fmean
 from pqoffline.records.estimates import interval_of
 from pqoffline.records.record import InvalidResults, Record
 from pqoffline.studies.claims import Observation
-from pqoffline.studies.lazy_falcon.contenders import FALCON, LAZY, SIGMA
+from pqoffline.studies.lazy_falcon.contenders import BUDGET, FALCON, LAZY, SIGMA
 from pqoffline.studies.lazy_falcon.recovery import OPERATION
 from pqoffline.studies.results import Results, setting
 
-BUDGET = 4
 LEAST_CORRELATION = 0.01  # a smaller one is lost in the noise of any run
 
 

@@ -25,7 +25,7 @@ from pqoffline.records.record import InvalidResults, Record
 from pqoffline.studies.claims import Incomparable, Observation
 from pqoffline.studies.devices import OnCore
 from pqoffline.studies.lazy_falcon.contenders import DEGREE, LAZY, SIGMA
-from pqoffline.studies.results import Results, setting
+from pqoffline.studies.results import Results, by_setting
 from pqoffline.sweeps import SampleCount
 from pqoffline.targets.device.boards import load_board
 from pqoffline.targets.device.provenance import board_provenance
@@ -173,11 +173,10 @@ def has_traces(results: Results) -> bool:
 
 def needs(results: Results, trial: Trial) -> dict[float, Need]:
     """By rising level of noise."""
-    records = results.some(operation=OPERATION, **trial._asdict())
-    if any(record.samples[0] < 1 for record in records):
+    records = by_setting(results.some(operation=OPERATION, **trial._asdict()), "noise")
+    if any(record.samples[0] < 1 for record in records.values()):
         raise InvalidResults("a power analysis took no traces: measure again")
-    by_noise = {setting(r, "noise"): Need(r.samples[0], r.metric == FOUND) for r in records}
-    return dict(sorted(by_noise.items()))
+    return {noise: Need(r.samples[0], r.metric == FOUND) for noise, r in records.items()}
 
 
 def observe_side_channel(results: Results) -> dict[str, Observation | Incomparable]:

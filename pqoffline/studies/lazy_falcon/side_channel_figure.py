@@ -10,6 +10,7 @@ from pqoffline.report.style import (
     new_figure,
     plain_ticks,
 )
+from pqoffline.studies.lazy_falcon.contenders import BUDGET
 from pqoffline.studies.lazy_falcon.side_channel import (
     BLINDED_FRACTIONS,
     BLINDED_PRODUCT,
@@ -23,7 +24,6 @@ from pqoffline.studies.lazy_falcon.side_channel import (
 )
 from pqoffline.studies.results import Results
 
-BUDGET = 4
 CURVES = {
     BLINDED_PRODUCT: ("Blinded: products", BLUE, "o", "-"),
     BLINDED_FRACTIONS: ("Blinded: fractions", BLUE, "s", "--"),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 
 from pqoffline.records.key_forms import key_note
-from pqoffline.records.ratios import Estimate, round_costs
-from pqoffline.records.units import TIMES, format_value, significant
+from pqoffline.records.ratios import Estimate, median_time, round_costs
+from pqoffline.records.units import TIMES, significant
 from pqoffline.report.style import (
     BLUE,
     CLEAR,
@@ -37,7 +37,6 @@ from pqoffline.studies.lazy_falcon.contenders import (
     OO,
     PAPER,
     Contender,
-    Rounds,
     ed25519_coupons,
     offline_record,
 )
@@ -61,7 +60,7 @@ def headline(results: Results) -> PaperFigure:
         "ML-DSA-44, ours": BYTES["ml-dsa"],
         "ML-DSA-44,\ncryptography": BYTES["ml-dsa-library"],
     }
-    offline, coupons = (_time(round_costs(offline_record(results, s))) for s in (OO, ML_DSA))
+    offline, coupons = (median_time(round_costs(offline_record(results, s))) for s in (OO, ML_DSA))
     title = (
         f"With {offline} spent offline, signing is "
         f"{speed_words(baseline.sign(results), ours.sign(results))} than PyNaCl's Ed25519"
@@ -70,7 +69,9 @@ def headline(results: Results) -> PaperFigure:
     if rival:
         words = speed_words(rival.sign(results), ours.sign(results))
         title += f",\nand {words} than an Ed25519 that precomputes too"
-        spent += f", and Ed25519's {_time(round_costs(offline_record(results, rival.scheme)))}"
+        spent += (
+            f", and Ed25519's {median_time(round_costs(offline_record(results, rival.scheme)))}"
+        )
     figure = new_figure(
         5.3 if rival else 4.7,
         title,
@@ -92,7 +93,7 @@ def headline(results: Results) -> PaperFigure:
             times = phase(contender, results)
             speed = Estimate.of(theirs / times)
             reach = max(reach, speed.high, 1 / speed.low)
-            text = _time(times)
+            text = median_time(times)
             if contender is not baseline:
                 colour = BLUE if speed.value > 1 else VERMILION
                 axes.barh(row, speed.value - 1, 0.62, left=1, color=colour, label="_median speed")
@@ -232,10 +233,6 @@ def _measured_on(results: Results) -> str:
     return f"Measured on {machine.get('cpu')} ({machine.get('backend')})."
 
 
-def _time(nanoseconds: Rounds) -> str:
-    return format_value(Estimate.of(nanoseconds).value, "time_ns")
-
-
 def _whisker(axes: Axes, row: int, estimate: Estimate) -> None:
     axes.plot(
         [estimate.low, estimate.high],
@@ -283,5 +280,4 @@ def _finish_dots(axes: Axes, label: str) -> None:
     inches = axes.get_position().width * WIDTH_INCHES
     axes.set_xlim(low, high * (high / low) ** (0.6 / inches))  # room for the last label
     axes.grid(axis="x")
-    axes.tick_params(axis="y", length=0)
     plain_ticks(axes.xaxis)

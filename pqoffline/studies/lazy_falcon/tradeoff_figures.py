@@ -24,7 +24,8 @@ from pqoffline.report.style import (
 )
 from pqoffline.schemes.lazy_falcon import PAPER_MAX_BUDGET
 from pqoffline.studies.lazy_falcon.contenders import ED25519, FALCON, LAZY, ML_DSA, OO, SIGMA
-from pqoffline.studies.results import Results, setting
+from pqoffline.studies.lazy_falcon.estimate_findings import released
+from pqoffline.studies.results import Results, by_setting, setting
 
 SIZE_LABELS = {
     ED25519: "Ed25519",
@@ -70,9 +71,6 @@ def sizes(results: Results) -> PaperFigure:
 
 
 def sigma(results: Results) -> PaperFigure:
-    def constant(scheme: str, metric: str) -> float:
-        return results.one(scheme=scheme, operation="forgery", metric=metric).samples[0]
-
     def series(metric: str, basis: str) -> list[Record]:
         return results.some(operation="blinding", metric=metric, basis=basis)
 
@@ -85,7 +83,7 @@ def sigma(results: Results) -> PaperFigure:
         "expected norm (line) and for the actual bounds. It ignores leakage.",
     )
     norm, size, forgery = figure.subplots(1, 3, sharex=True)
-    falcon_bound = constant(FALCON, "squared_bound")
+    falcon_bound = released(results, FALCON, "squared_bound")
     for axes, metric, scale in ((norm, "squared_norm", falcon_bound), (size, "size_bytes", 1)):
         _curve(axes, series(metric, "modelled"), "sigma", scale, color=BLUE, label="modelled")
         _curve(
@@ -101,11 +99,14 @@ def sigma(results: Results) -> PaperFigure:
     bits = series("forgery_bits", "modelled")
     _curve(forgery, bits, "sigma", 1, color=BLUE, label="modelled")
 
-    _level(norm, constant(LAZY, "squared_bound") / falcon_bound, "Lazy Falcon's bound")
+    _level(norm, released(results, LAZY, "squared_bound") / falcon_bound, "Lazy Falcon's bound")
     _level(norm, 1, "Falcon's bound", right=True)
     falcon_size = fmean(results.one(scheme=FALCON, operation="signature").samples)
     _level(size, falcon_size, f"Falcon: {falcon_size:.0f}", right=True)
-    falcon_bits, lazy_bits = constant(FALCON, "forgery_bits"), constant(LAZY, "forgery_bits")
+    falcon_bits, lazy_bits = (
+        released(results, FALCON, "forgery_bits"),
+        released(results, LAZY, "forgery_bits"),
+    )
     _level(forgery, falcon_bits, f"Falcon: {falcon_bits:.0f}", right=True)
     _level(forgery, lazy_bits, f"Lazy Falcon: {lazy_bits:.0f}")
     forgery.plot(SIGMA, lazy_bits, "D", color=VERMILION, label="Lazy Falcon")
@@ -157,11 +158,11 @@ def leakage(results: Results) -> PaperFigure:
 
 def _curve(axes: Axes, records: Sequence[Record], along: str, scale: float, **style: Any) -> None:
     """Means against a setting, with standard deviations where there are several samples."""
-    ordered = sorted(records, key=lambda record: setting(record, along))
-    samples = [np.array(record.samples) / scale for record in ordered]
+    series = by_setting(records, along)
+    samples = [np.array(record.samples) / scale for record in series.values()]
     several = all(len(each) > 1 for each in samples)
     axes.errorbar(
-        [setting(record, along) for record in ordered],
+        list(series),
         [each.mean() for each in samples],
         [each.std(ddof=1) for each in samples] if several else None,
         elinewidth=0.8,

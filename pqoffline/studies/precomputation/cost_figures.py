@@ -4,7 +4,6 @@ from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Patch
 
 from pqoffline.records.key_forms import key_note
 from pqoffline.records.units import TIMES, significant
@@ -17,6 +16,7 @@ from pqoffline.report.style import (
     SKY,
     VERMILION,
     PaperFigure,
+    colour_legend,
     footnote,
     label_rows,
     new_figure,
@@ -93,27 +93,17 @@ def latency_and_energy(results: Results) -> PaperFigure:
             for axes, bar, value, gain in ends:
                 text = significant(value) + f"  (gain {significant(gain)}{TIMES})" * partitioned
                 axes.bar_label(bar, [text], padding=3, fontsize="small")
-    label_rows(
-        latency,
-        [
-            f"{LABELS[name]}\n{x.costs.stored_bytes / 1e3:.1f} kB of coupons"
-            for name, x in signers.items()
-        ],
-    )
-    latency.set_xlabel("Latency (ms)")
-    energy.set_xlabel("Energy (mJ)")
-    energy.tick_params(axis="y", length=0)
-    for axes in (latency, energy):
-        axes.set_xlim(0, axes.get_xlim()[1] * 1.2)
-    _legend(figure, MODES | {"flash": GREEN, "radio": ORANGE})
+    labels = [f"{LABELS[name]}\n{x.kilobytes} of coupons" for name, x in signers.items()]
+    _label_costs(latency, energy, labels, room=1.2)
+    colour_legend(figure, MODES | {"flash": GREEN, "radio": ORANGE})
     return figure
 
 
-def _legend(figure: PaperFigure, colours: dict[str, str]) -> None:
-    handles = [Patch(color=colour, label=name) for name, colour in colours.items()]
-    figure.legend(
-        handles=handles, loc="upper right", ncols=len(handles), columnspacing=1, handlelength=1
-    )
+def _label_costs(latency: Axes, energy: Axes, rows: list[str], room: float) -> None:
+    """Each panel is widened by the factor `room`, for the text beside its bars."""
+    label_rows(latency, rows)
+    for axes, label in ((latency, "Latency (ms)"), (energy, "Energy (mJ)")):
+        axes.set(xlabel=label, xlim=(0, axes.get_xlim()[1] * room))
 
 
 def cores(results: Results) -> PaperFigure:
@@ -150,13 +140,8 @@ def cores(results: Results) -> PaperFigure:
                 )
                 text = f"{significant(value * 1e3)}  (gain {significant(gain)}{TIMES})"
                 axes.bar_label(bar, [text], padding=3, fontsize="small")
-    label_rows(latency, [LABELS[name] for name in names])
-    latency.set_xlabel("Latency (ms)")
-    energy.set_xlabel("Energy (mJ)")
-    energy.tick_params(axis="y", length=0)
-    for axes in (latency, energy):
-        axes.set_xlim(0, axes.get_xlim()[1] * 1.65)
-    _legend(figure, dict(reversed(colours.items())))
+    _label_costs(latency, energy, [LABELS[name] for name in names], room=1.65)
+    colour_legend(figure, dict(reversed(colours.items())))
     return figure
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from pqoffline.energy.harvesting import Harvest, Requests, simulate
 from pqoffline.records.units import TIMES
@@ -98,6 +99,11 @@ def conditions(results: Results) -> PaperFigure:
     return figure
 
 
+def shade_night(axes: Axes) -> None:
+    for dusk in (0, 18):
+        axes.axvspan(dusk, dusk + 6, color=FAINT, alpha=0.6, linewidth=0, label="_night")
+
+
 def day(results: Results) -> PaperFigure:
     setting = Setting(results)
     costs, days = setting.named(W8)[W8].costs, SETTLING_DAYS + 1
@@ -135,8 +141,7 @@ def day(results: Results) -> PaperFigure:
             )
         coupons.plot(hours, run.coupons, color=colour, label=mode)
         for axes in (charge, coupons):
-            for dusk in (0, 18):
-                axes.axvspan(dusk, dusk + 6, color=FAINT, alpha=0.6, linewidth=0, label="_night")
+            shade_night(axes)
         charge.set(title=f"{rate} requests a day", ylim=(-31, 145), yticks=range(0, 101, 25))
         charge.legend(loc="upper center", borderpad=0, borderaxespad=0)
         coupons.set(xlabel="Hour", xlim=(0, 24), xticks=range(0, 25, 6))

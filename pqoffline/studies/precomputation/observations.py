@@ -49,7 +49,7 @@ def summarise(results: Results) -> str:
     if not has_cycles(results) or not (w8 := (setting := Setting(results)).find(W8)):
         return "This run has no cycle counts of Winternitz at w = 8, on which the claims rest."
     return (
-        f"On a {setting.device.cpu.title}, a coupon of {_kilobytes(w8)} cuts "
+        f"On a {setting.device.cpu.title}, a coupon of {w8.kilobytes} cuts "
         f"Winternitz's latency {w8.latency_gain:.0f}{TIMES} ({setting.device.basis}). In a node "
         f"with an assumed radio, it cuts a request's energy "
         f"{_times(w8.energy_gain(setting.node))}."
@@ -57,7 +57,7 @@ def summarise(results: Results) -> str:
 
 
 def _latency(setting: Setting, signer: Signer) -> Observation:
-    others = ", ".join(f"{_times(x.latency_gain)} with {_kilobytes(x)}" for x in setting.chains(8))
+    others = ", ".join(f"{_times(x.latency_gain)} with {x.kilobytes}" for x in setting.chains(8))
     sending = signer.costs.signature_bytes * setting.node.radio_seconds_per_byte
     before, after = (signer.costs.signing(x).seconds + sending for x in (False, True))
     waiting = signer.costs.signing(True).seconds + signer.flash_seconds
@@ -66,12 +66,12 @@ def _latency(setting: Setting, signer: Signer) -> Observation:
         f"{_times(signer.costs.signing(False).seconds / waiting)}."
     ) * bool(signer.flash_seconds)
     remark = (
-        f"Ours has w = 8 and a coupon of {_kilobytes(signer)}, against key generation and signing. "
+        f"Ours has w = 8 and a coupon of {signer.kilobytes}, against key generation and signing. "
         f"Storage sets the ratio: {others}. Against signing alone it is "
         f"{_times(setting.with_baseline(signer.scheme, key_generation=False).latency_gain)}, and "
         f"with transmission {_times(before / after)}.{flash} {setting.device.conditions}"
     )
-    sizes = {_kilobytes(each): each.latency_gain for each in setting.chains(8)}
+    sizes = {each.kilobytes: each.latency_gain for each in setting.chains(8)}
     return Observation(
         signer.latency_gain,
         setting.device.basis,
@@ -222,7 +222,7 @@ def _digit_sizes(setting: Setting, w8: Signer, w4: Signer) -> dict[str, Observat
     ]
     even = [format_joules(max(joules, 0) / saved) for joules in extra]
     monolithic = w8.costs.signing(False).seconds / w4.costs.signing(False).seconds
-    stored = f"Partitioned, with coupons of {_kilobytes(w8)} and {_kilobytes(w4)}."
+    stored = f"Partitioned, with coupons of {w8.kilobytes} and {w4.kilobytes}."
     return {
         "w8-energy": _lead(
             setting,
@@ -243,7 +243,3 @@ def _digit_sizes(setting: Setting, w8: Signer, w4: Signer) -> dict[str, Observat
 
 def _times(ratio: float) -> str:
     return f"{ratio:.3g}{TIMES}"
-
-
-def _kilobytes(signer: Signer) -> str:
-    return f"{signer.costs.stored_bytes / 1e3:.1f} kB"

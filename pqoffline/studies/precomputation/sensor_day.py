@@ -10,6 +10,7 @@ from pydantic import Field, NonNegativeInt, model_validator
 from pqoffline.energy.harvesting import Harvest, Outcome, Requests, simulate
 from pqoffline.energy.harvesting.flash import STM32G474
 from pqoffline.energy.harvesting.limits import DAY_SECONDS
+from pqoffline.energy.harvesting.outcome import Ledger
 from pqoffline.energy.harvesting.simulation import balance
 from pqoffline.errors import InvalidOption
 from pqoffline.records.record import Record, stored_as
@@ -56,6 +57,18 @@ class DayOnCore(Day, Signer):
         return self
 
 
+def energy_parts(spent: Ledger, recovery: float = 0.0, cut: float = 0.0) -> dict[str, float]:
+    """Where a day's energy went. Only the firmware pays for boots and for work that is cut off."""
+    return {
+        "offline": spent.offline,
+        "requests": spent.requests,
+        "recovery": recovery,
+        "cut": cut,
+        "idle": spent.slept + spent.leaked,
+        "spilled": spent.spilled,
+    }
+
+
 def run_day(parameters: DayOnCore) -> list[Record]:
     """The charge and the coupons at each step, each request's fate, and where the energy went."""
     from pqoffline.energy.harvesting.sensor import Sensor  # these need the extra
@@ -67,14 +80,7 @@ def run_day(parameters: DayOnCore) -> list[Record]:
     cycle_joules = parameters.working_watts() / board.clock_hz
     tasks = SensorTasks(sensor, node, cycle_joules, capacity, parameters.arrivals.seconds.tolist())
     charge, coupons, joules = balance(node, tasks, parameters.harvest, SECONDS, parameters.charge)
-    parts = {
-        "offline": joules.offline,
-        "requests": joules.requests,
-        "recovery": tasks.recovery_joules,
-        "cut": tasks.cut_joules,
-        "idle": joules.slept + joules.leaked,
-        "spilled": joules.spilled,
-    }
+    parts = energy_parts(joules, tasks.recovery_joules, tasks.cut_joules)
     fates = [SERVED + x.was_cut + x.was_torn if x else OFF for x in tasks.wakes]
     samples = {
         (DAY, "charge"): charge.round(4).tolist(),
@@ -133,15 +139,3 @@ class DayRun:
             step_seconds=STEP_SECONDS,
         )
         return cls(setting, day, last.scheme, charge, coupons, last.samples, joules, predicted)
-
-    @property
-    def predicted_joules(self) -> dict[str, float]:
-        spent = self.predicted.joules
-        return {
-            "offline": spent.offline,
-            "requests": spent.requests,
-            "recovery": 0.0,
-            "cut": 0.0,
-            "idle": spent.slept + spent.leaked,
-            "spilled": spent.spilled,
-        }

@@ -5,7 +5,6 @@ import numpy as np
 from pqoffline.records.units import format_joules
 from pqoffline.report.style import (
     BLUE,
-    FAINT,
     GREY,
     VERMILION,
     PaperFigure,
@@ -13,7 +12,16 @@ from pqoffline.report.style import (
     label_rows,
     new_figure,
 )
-from pqoffline.studies.precomputation.sensor_day import CUT, OFF, SECONDS, SERVED, TORN, DayRun
+from pqoffline.studies.precomputation.node_figures import shade_night
+from pqoffline.studies.precomputation.sensor_day import (
+    CUT,
+    OFF,
+    SECONDS,
+    SERVED,
+    TORN,
+    DayRun,
+    energy_parts,
+)
 from pqoffline.studies.results import Results
 
 PARTS = {
@@ -61,7 +69,7 @@ def sensor_day(results: Results) -> PaperFigure:
                 predicted.charge,
                 predicted.coupons,
                 lost,
-                run.predicted_joules,
+                energy_parts(predicted.joules),
             ),
             ("firmware", BLUE, "-", run.charge, run.coupons, fates != SERVED, run.joules),
         )
@@ -85,8 +93,7 @@ def sensor_day(results: Results) -> PaperFigure:
     requests.plot(cuts, np.ones(len(cuts)))[0].set(**look)
     charge.plot(cuts, np.zeros(len(cuts)), label=f"power cut ({len(cuts)})")[0].set(**look)
     for axes in (charge, requests, coupons):
-        for dusk in (0, 18):
-            axes.axvspan(dusk, dusk + 6, color=FAINT, alpha=0.6, linewidth=0, label="_night")
+        shade_night(axes)
         axes.set(xlim=(0, 24), xticks=range(0, 25, 6))
         axes.tick_params(labelbottom=axes is coupons)
     charge.set(ylabel="Charge (%)", ylim=(None, 150), yticks=range(0, 101, 25))

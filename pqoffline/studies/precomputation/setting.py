@@ -54,6 +54,11 @@ class Signer:
         return self.costs.signing(False).seconds / self.costs.signing(True).seconds
 
     @property
+    def kilobytes(self) -> str:
+        """What one signature's coupons take, in words."""
+        return f"{self.costs.stored_bytes / 1e3:.1f} kB"
+
+    @property
     def flash_seconds(self) -> float:
         """A request's wait for the quoted flash, which latency leaves out. 0 if not counted."""
         return STM32G474.seconds(self.costs.online_flash) if self.costs.online_flash else 0.0

@@ -49,8 +49,7 @@ def against_paper(results: Results) -> PaperFigure:
             "Published values are quoted. Cycles include the key check, with a 33-byte message:",
             "for fast, the mean, and for small, one signature. RAM is chunk buffer, static data",
             "and stack. The dotted line is the budget of 8,192 bytes.",
-            key_note("stream_verify"),
-            device_runs(results)[-1].conditions,
+            _conditions(results),
         ),
     )
     cycles, ram = figure.subplots(1, 2, sharey=True)
@@ -67,7 +66,6 @@ def against_paper(results: Results) -> PaperFigure:
     cycles.set(xscale="log", xlabel="Thousands of cycles", xlim=(100, 600_000))
     ram.set(xlabel="RAM (bytes)", xlim=(0, 1.2 * max(RAM_BUDGET, ram.get_xlim()[1])))
     ram.axvline(RAM_BUDGET, color=GREY, linestyle=":", linewidth=1, zorder=0, label="_budget")
-    ram.tick_params(axis="y", length=0)
     plain_ticks(cycles.xaxis)
     plain_ticks(ram.xaxis)
     label_rows(cycles, [row.label for row in ran])
@@ -86,8 +84,7 @@ def memory_cycles(results: Results) -> PaperFigure:
             "A verifier asks for no more than it can use, so some marks coincide.",
             "All points of a panel verify the same signature.",
             "The vertical axes do not start at zero.",
-            key_note("stream_verify"),
-            device_runs(results)[-1].conditions,
+            _conditions(results),
         ),
     )
     figure.narrow_columns = 2
@@ -124,8 +121,7 @@ def link_speed(results: Results) -> PaperFigure:
             "Modelled: cycles at 100 MHz under the profile fast, plus the bits of key, signature",
             "and hints over the rate, with no framing or overlap. A dot marks where the link and",
             "the processor take equally long. Crosses follow from the paper's quoted figures.",
-            key_note("stream_verify"),
-            device_runs(results)[-1].conditions,
+            _conditions(results),
         ),
     )
     axes = figure.subplots()
@@ -152,3 +148,7 @@ def link_speed(results: Results) -> PaperFigure:
     axes.grid()
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
+
+
+def _conditions(results: Results) -> str:
+    return footnote(key_note("stream_verify"), device_runs(results)[-1].conditions)
