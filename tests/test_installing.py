@@ -13,7 +13,7 @@ import pytest
 import pqoffline as pq
 from pqoffline import _core
 from pqoffline.cli import main
-from pqoffline.studies.claims import judge
+from pqoffline.studies.claims import ClaimsFile
 from pqoffline.studies.data import EXPERIMENTS
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -91,7 +91,7 @@ def test_make_names_what_it_lacks(tmp_path, setting, failing, package):
 
 @pytest.mark.parametrize("study", ["arithmetic", "precomputation", "streaming"])
 def test_a_claim_that_was_not_run_names_its_extra(study):
-    reasons = " ".join(claim.reason for claim in judge(study, EXPERIMENTS / study, {}))
+    reasons = " ".join(claim.reason for claim in ClaimsFile(study, EXPERIMENTS / study).judge({}))
     assert f"{PIP} 'pqoffline[device]'" in reasons
     assert "$" not in reasons
 

@@ -85,42 +85,48 @@ class Claim:
         return f"{number} {self.unit}" if self.unit.isalpha() else number + self.unit
 
 
-def read_paper(folder: Path) -> Paper | None:
-    data = read_toml(path := folder / "claims.toml", "file of claims")
-    try:
-        return Paper(**data["paper"]) if "paper" in data else None
-    except TypeError:
-        raise InvalidOption(
-            f"[paper] in {path} needs a title and authors, and may have venue and left_out"
-        ) from None
+class ClaimsFile:
+    """A study's claims.toml. Each method raises InvalidOption for a mistake in what it reads."""
 
+    def __init__(self, study: str, folder: Path) -> None:
+        self.study, self.path = study, folder / "claims.toml"
+        self.data = read_toml(self.path, "file of claims")
 
-def judge(study: str, folder: Path, findings: Mapping[str, Finding] | NotRun) -> list[Claim]:
-    """Every claim in the folder's claims.toml, with its verdict. [defaults] fills each in."""
-    data = read_toml(path := folder / "claims.toml", "file of claims")
-    try:
-        return [
-            _judge_one(
-                study,
-                entry,
-                data["sources"][entry["source"]],
-                findings if isinstance(findings, NotRun) else findings.get(entry["id"]),
-            )
-            for own in data["claims"]
-            for entry in [_checked(data.get("defaults", {}) | own, path)]
-        ]
-    except KeyError as error:
-        raise InvalidOption(f"{path} has no key, source or test {error}: correct it") from error
-
-
-def check_evidence(folder: Path, claims: list[Claim], names: Collection[str]) -> None:
-    """`names` are those of the study's figures and tables."""
-    for claim in claims:
-        if unknown := [name for name in claim.evidence if name not in names]:
+    def paper(self) -> Paper | None:
+        try:
+            return Paper(**self.data["paper"]) if "paper" in self.data else None
+        except TypeError:
             raise InvalidOption(
-                f"claim {claim.id!r} in {folder / 'claims.toml'} has the evidence {unknown[0]!r}, "
-                f"but the study's figures and tables are: {', '.join(names) or 'none'}"
-            )
+                f"[paper] in {self.path} needs a title and authors, and may have venue and left_out"
+            ) from None
+
+    def judge(self, findings: Mapping[str, Finding] | NotRun) -> list[Claim]:
+        """Every claim, with its verdict. [defaults] fills each in."""
+        try:
+            return [
+                _judge_one(
+                    self.study,
+                    entry,
+                    self.data["sources"][entry["source"]],
+                    findings if isinstance(findings, NotRun) else findings.get(entry["id"]),
+                )
+                for own in self.data["claims"]
+                for entry in [_checked(self.data.get("defaults", {}) | own, self.path)]
+            ]
+        except KeyError as error:
+            raise InvalidOption(
+                f"{self.path} has no key, source or test {error}: correct it"
+            ) from error
+
+    def check(self, names: Collection[str]) -> None:
+        """Find its mistakes before measuring. `names` are those of the figures and tables."""
+        for claim in self.judge(NotRun("")):
+            if unknown := [name for name in claim.evidence if name not in names]:
+                raise InvalidOption(
+                    f"claim {claim.id!r} in {self.path} has the evidence {unknown[0]!r}, "
+                    f"but the study's figures and tables are: {', '.join(names) or 'none'}"
+                )
+        self.paper()
 
 
 def _checked(entry: dict[str, Any], path: Path) -> dict[str, Any]:

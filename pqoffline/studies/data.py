@@ -1,6 +1,7 @@
 """The data files of the built-in studies."""
 
 import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -8,5 +9,6 @@ from typing import Any
 EXPERIMENTS = Path(__file__).parent / "experiments"
 
 
+@cache
 def read_toml(study: str, name: str) -> dict[str, Any]:
     return tomllib.loads((EXPERIMENTS / study / name).read_text(encoding="utf-8-sig"))

@@ -12,7 +12,6 @@ from pqoffline.errors import Error, InvalidOption, MissingTool
 from pqoffline.inputs import read_toml
 from pqoffline.records.record import InvalidResults, read_records, results_file
 from pqoffline.studies import report
-from pqoffline.studies.claims import NotRun, check_evidence, judge, read_paper
 from pqoffline.studies.registry import check_study, find_study
 from pqoffline.studies.results import Results
 from pqoffline.studies.study import Reproduction, Reproductions, Study
@@ -149,23 +148,21 @@ def _run(
     results: str | os.PathLike[str] | None,
     out: Path | None,
 ) -> Reproduction:
-    # A mistake in the claims shows before measuring.
-    claims = judge(study.name, study.folder, NotRun(""))
-    check_evidence(study.folder, claims, [*study.drawings, *study.tables])
-    read_paper(study.folder)
+    claims = study.read_claims()
+    claims.check([*study.drawings, *study.tables])
     if results == "reference" and not study.reference.exists():
         raise InvalidResults(f"{study.name} comes with no stored run: measure it")
     if results is not None:
         path = study.reference if results == "reference" else results_file(results)
-        return Reproduction(study, Results.stored(study.name, path))
+        return Reproduction(study, Results.stored(study.name, path), claims)
     try:
         source = study.folder / "sweep.toml"
         is_quick = quick and bool(read_toml(source, "sweep file").get("quick"))
         plan = make_plan(source, is_quick, {**parameters, **study.for_target(target, port)})
         records = run_whole(plan, out and _unfinished(out, study, quick))
     except MissingTool as error:
-        return Reproduction(study, error)
-    return Reproduction(study, Results.of_run(study.name, records, is_quick))
+        return Reproduction(study, error, claims)
+    return Reproduction(study, Results.of_run(study.name, records, is_quick), claims)
 
 
 def _unfinished(out: Path, study: Study, quick: bool) -> Path:

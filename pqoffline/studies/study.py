@@ -12,7 +12,7 @@ from pqoffline.errors import MissingTool as MissingTool
 from pqoffline.records.record import Record
 from pqoffline.report.style import WIDTH_INCHES, PaperFigure, paper_style
 from pqoffline.report.table import Table
-from pqoffline.studies.claims import Claim, Finding, NotRun, Paper, judge, read_paper
+from pqoffline.studies.claims import Claim, ClaimsFile, Finding, NotRun, Paper
 from pqoffline.studies.overview import Note, verdicts_in_brief
 from pqoffline.studies.results import Results
 from pqoffline.targets.registry import open_target
@@ -65,12 +65,20 @@ class Study:
     def reference(self) -> Path:
         return self.folder / "reference.jsonl"
 
+    def read_claims(self) -> ClaimsFile:
+        return ClaimsFile(self.name, self.folder)
+
 
 class Reproduction:
     """A study's results, with the verdicts and figures that follow from them."""
 
-    def __init__(self, study: Study, run: Results | Exception) -> None:
-        """`run` is the results, or what kept the study from giving any."""
+    def __init__(
+        self, study: Study, run: Results | Exception, claims: ClaimsFile | None = None
+    ) -> None:
+        """`run` is the results, or what kept the study from giving any.
+
+        `claims` is the study's file, if it has been read already.
+        """
         self.study = study
         self.key_forms = study.key_forms
         self.failure: Exception | None = None
@@ -84,13 +92,15 @@ class Reproduction:
             self.summary = f"The study {'failed' if self.failure else 'did not run'}: {cause}"
             self.verdicts: list[Claim] = []
             with suppress(Exception):  # its claims may be what is at fault
-                self.verdicts = judge(study.name, study.folder, NotRun(self.summary))
-                self.paper = read_paper(study.folder)
+                claims = claims or study.read_claims()
+                self.verdicts = claims.judge(NotRun(self.summary))
+                self.paper = claims.paper()
             self.caveats: list[str] = []
             return
         self.run = run
-        self.verdicts = judge(study.name, study.folder, study.observe(run))
-        self.paper = read_paper(study.folder)
+        claims = claims or study.read_claims()
+        self.verdicts = claims.judge(study.observe(run))
+        self.paper = claims.paper()
         self.summary = study.summarise(run)
         self.caveats = [*run.caveats, *study.omissions(run)]
         self.drawings = {name: each for name, each in study.drawings.items() if each.possible(run)}

@@ -4,7 +4,6 @@ import pqoffline as pq
 from pqoffline.errors import MissingTool
 from pqoffline.records.record import to_jsonl
 from pqoffline.studies.batch import STUDY, observations, readings
-from pqoffline.studies.claims import judge
 from pqoffline.studies.data import read_toml
 from pqoffline.studies.results import Results
 from pqoffline.tls import provider
@@ -36,7 +35,7 @@ def rejudged(reference, value, rounds=1, **wanted):
         for r in reference.run.records
     ]
     results = Results(records)
-    claims = judge("batch", STUDY.folder, STUDY.observe(results))
+    claims = STUDY.read_claims().judge(STUDY.observe(results))
     return results, {claim.id: claim for claim in claims}
 
 
@@ -116,7 +115,7 @@ def test_latency_may_rise_by_a_quarter_or_half_a_millisecond(
         slow = (record.parameters["base"], record.parameters["mode"]) == (EMULATED, "eager")
         medians = [1e6 * (eager if slow else plain)] * rounds
         records.append(record.with_samples(medians, metric=readings.MEDIAN_LATENCY))
-    claims = judge("batch", STUDY.folder, STUDY.observe(Results(records)))
+    claims = STUDY.read_claims().judge(STUDY.observe(Results(records)))
     assert {claim.id: claim.verdict for claim in claims}["latency"] == verdict
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from pqoffline.studies.claims import NotRun, judge
+from pqoffline.studies.claims import NotRun
 from pqoffline.studies.lazy_falcon import STUDY
 from pqoffline.studies.lazy_falcon.recovery import Recovery, key_recovery
 from pqoffline.studies.lazy_falcon.recovery_figure import DRAWING, success_interval
@@ -43,10 +43,10 @@ def test_the_interval_is_clopper_and_pearsons(run, won):
 
 
 def verdict(records):
-    claims = judge(STUDY.name, STUDY.folder, NotRun(""))
+    claims = STUDY.read_claims().judge(NotRun(""))
     found = dict.fromkeys((claim.id for claim in claims), NotRun(""))
     found["leakage"] = signatures_to_leak(Results(records))
-    return next(c for c in judge(STUDY.name, STUDY.folder, found) if c.id == "leakage")
+    return next(c for c in STUDY.read_claims().judge(found) if c.id == "leakage")
 
 
 def test_the_law_behind_the_leakage_claim_fits_every_measured_count(leakage):

@@ -5,7 +5,7 @@ import io
 import pytest
 from pydantic import ValidationError
 
-from pqoffline.studies.claims import NotRun, judge
+from pqoffline.studies.claims import NotRun
 from pqoffline.studies.lazy_falcon import STUDY
 from pqoffline.studies.lazy_falcon import side_channel as experiment
 from pqoffline.studies.lazy_falcon.side_channel import SideChannel, needs, side_channel
@@ -21,9 +21,9 @@ def results():
 
 
 def claim(results):
-    everything = judge(STUDY.name, STUDY.folder, NotRun(""))
+    everything = STUDY.read_claims().judge(NotRun(""))
     others = {each.id: NotRun("") for each in everything if each.id != "side-channel"}
-    claims = judge(STUDY.name, STUDY.folder, others | experiment.observe_side_channel(results))
+    claims = STUDY.read_claims().judge(others | experiment.observe_side_channel(results))
     return next(each for each in claims if each.id == "side-channel")
 
 

@@ -1,7 +1,6 @@
 """One scheme's line in the paper's tables: as published, and from a run."""
 
 from dataclasses import dataclass, field
-from functools import cache
 from statistics import fmean
 
 from pqoffline.records.estimates import interval_of
@@ -45,7 +44,6 @@ def with_times(cells: Cells) -> Cells:
     return cells | times
 
 
-@cache
 def published(name: str) -> Cells:
     """Empty for a scheme that is not the paper's."""
     if name not in PAPER:
