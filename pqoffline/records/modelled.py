@@ -1,15 +1,21 @@
 """The error of the cycle model that made a record. A core's description is its source."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from pqoffline.records.record import Record
 
 
-def model_error(record: Record) -> tuple[float, float, str] | None:
-    """The mean and the worst in percent, and the published figures that they are against."""
+class ModelError(NamedTuple):
+    mean: float  # in percent
+    worst: float
+    checked_on: str  # the published figures that those are against
+
+
+def model_error(record: Record) -> ModelError | None:
     match record.provenance.get("model_error_percent"):
         case {"mean": int(mean) | float(mean), "worst": int(worst) | float(worst), "on": str(on)}:
-            return mean, worst, on
+            return ModelError(mean, worst, on)
     return None
 
 

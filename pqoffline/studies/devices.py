@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from pqoffline.errors import DeviceError, InvalidOption
 from pqoffline.installing import extra_advice
-from pqoffline.records.modelled import model_version
+from pqoffline.records.modelled import ModelError, model_error, model_version
 from pqoffline.records.record import Basis, InvalidResults, Record, Setting
 from pqoffline.studies.results import Results
 from pqoffline.sweeps import Parameters, SampleCount
@@ -18,6 +18,8 @@ from pqoffline.targets.device.boards import Board, load_board
 from pqoffline.targets.device.cores import CORES, MODELLED_CORES, Core
 from pqoffline.targets.device.session import check_port
 from pqoffline.targets.registry import open_target
+
+UNSTATED_ERROR = 0.1  # of cycles from another version of the model, whose records omit its error
 
 
 class OnCore(Parameters):
@@ -83,6 +85,7 @@ class DeviceRun:
     clock_hz: float
     wait_states: float
     model_version: int | None
+    model_error: ModelError | None  # None on a board, and if it is not known
 
     @property
     def cpu(self) -> Core:
@@ -91,8 +94,9 @@ class DeviceRun:
     @property
     def error(self) -> float:
         """The share by which its cycles may be off: the model's worst, and none on a board."""
-        model = self.cpu.cycle_model
-        return 0.0 if self.basis == "measured" or model is None else model.worst_error / 100
+        if self.basis == "measured" or self.cpu.cycle_model is None:
+            return 0.0
+        return self.model_error.worst / 100 if self.model_error else UNSTATED_ERROR
 
     def ratio_bounds(self, ratio: float) -> tuple[float, float]:
         """Where a ratio of two counts may lie, since the model can err on them in opposite ways."""
@@ -108,15 +112,15 @@ class DeviceRun:
                 f"Measured on {self.title} at {self.clock_hz / 1e6:g} MHz, with "
                 f"{self.wait_states:g} flash wait states."
             )
-        if self.model_version not in (None, model.version):
+        if self.model_version not in (None, model.version) or self.model_error is None:
             return (
                 f"The {self.cpu.label} is modelled by version {self.model_version} of the rules, "
                 f"not by this program's version {model.version}: measure it again."
             )
-        mean, worst = model.mean_error, model.worst_error
+        mean, worst, checked_on = self.model_error
         return (
             f"The {self.cpu.label} is modelled at zero flash wait states, by rules whose error "
-            f"on {model.checked_on} is {mean:g}% on average and {worst:g}% at worst."
+            f"on {checked_on} is {mean:g}% on average and {worst:g}% at worst."
         )
 
 
@@ -137,9 +141,11 @@ def _device_run(results: Results, record: Record) -> DeviceRun:
     if record.metric == "cycles" and record.basis != "measured" and core not in MODELLED_CORES:
         raise InvalidResults(f"the cycles of {record.target} cannot be modelled: measure again")
     title = str(made.get("cpu"))
-    version = model_version(record)
+    version, error, model = model_version(record), model_error(record), CORES[core].cycle_model
+    if error is None and model and version in (None, model.version):  # the record omits it
+        error = ModelError(model.mean_error, model.worst_error, model.checked_on)
     return DeviceRun(
-        results, record.target, core, record.basis, title, clock_hz, wait_states, version
+        results, record.target, core, record.basis, title, clock_hz, wait_states, version, error
     )
 
 

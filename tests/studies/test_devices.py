@@ -10,10 +10,12 @@ from pathlib import Path
 import pytest
 
 import pqoffline as pq
+from pqoffline.studies.devices import UNSTATED_ERROR, device_runs
 from pqoffline.studies.lazy_falcon import STUDY
 from pqoffline.studies.results import Results
 from pqoffline.studies.study import Reproduction
 from pqoffline.targets.device.boards import FIRMWARE
+from pqoffline.targets.device.cores import M4_MODEL
 from pqoffline.targets.device.emulator import Emulator
 
 SMALL = {
@@ -170,6 +172,18 @@ def test_damaged_device_records_are_refused(reference, damage):
     records = [r.with_provenance(damage) if r.target == "m4" else r for r in reference.run.records]
     with pytest.raises(pq.Error, match="measure again"):
         STUDY.drawings["energy"].draw(Results(records))
+
+
+def test_a_run_is_judged_with_the_error_that_its_records_state(reference):
+    def m4(**provenance):
+        records = [r.with_provenance(provenance) for r in reference.run.select(target="m4")]
+        return device_runs(Results(records))[0]
+
+    stated = m4(model_error_percent={"mean": 20, "worst": 30, "on": "AES"})
+    assert stated.error == 0.3
+    assert "on AES is 20% on average and 30% at worst" in stated.conditions
+    assert m4(model_error_percent=None).error == M4_MODEL.worst_error / 100
+    assert m4(model_error_percent=None, cycle_model=1).error == UNSTATED_ERROR
 
 
 def test_stored_results_without_devices_draw():

@@ -19,9 +19,8 @@ from pqoffline.report.style import (
     plain_ticks,
 )
 from pqoffline.studies.arithmetic.measurements import EDGES
-from pqoffline.studies.arithmetic.observations import cycles, layers
+from pqoffline.studies.arithmetic.observations import cycles, layers, m3
 from pqoffline.studies.results import Results
-from pqoffline.targets.device.cores import M3_MODEL
 
 # Each kernel's label, and its count in tables 7, 9 and 11 of Hwang, Kim and Seo.
 _PRODUCTS = {
@@ -44,11 +43,9 @@ def kernel_cycles(results: Results) -> PaperFigure:
         3.3,
         "Constant-time arithmetic on the Cortex-M3",
         footnote(
-            "Ours are modelled at zero flash wait states. The model's error on",
-            f"{M3_MODEL.checked_on} is {M3_MODEL.mean_error:g}% on average and",
-            f"{M3_MODEL.worst_error:g}% at worst. The published counts are quoted: sums of timings",
-            "for one multiplication, and measured on an STM32F207 for 256 coefficients.",
-            "No count depends on the data.",
+            m3(results).conditions,
+            "The published counts are quoted: sums of timings for one multiplication, and",
+            "measured on an STM32F207 for 256 coefficients. No count depends on the data.",
         ),
     )
     titles = {"One multiplication": _PRODUCTS, "256 coefficients": _POLYNOMIALS}

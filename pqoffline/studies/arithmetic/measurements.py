@@ -18,6 +18,7 @@ from pqoffline.records.record import Basis, Record, Setting
 from pqoffline.studies.devices import OnCore, choose_devices
 from pqoffline.sweeps import Parameters
 from pqoffline.targets.device.cores import modelled_core
+from pqoffline.targets.device.provenance import board_provenance
 from pqoffline.targets.device.toolchains import find_toolchain
 
 NAME = "arithmetic"
@@ -92,7 +93,7 @@ def kernels(parameters: OnModelledCore) -> Iterator[Record]:
     }
     tools: dict[str, JsonValue] = dict(parameters.tools())
     toolchain = find_toolchain("zig", core.target)
-    tools |= parameters.board.provenance
+    tools |= board_provenance(parameters.board)
     tools |= {"compiler": toolchain.version, "flags": " ".join(toolchain.flags)}
     for name, call in calls.items():
         call(core)

@@ -5,17 +5,20 @@ import math
 from pqoffline.analysis.kernels import MODULI
 from pqoffline.analysis.zeroization import HWANGS_SHORTFALL
 from pqoffline.studies.claims import Finding, Observation
+from pqoffline.studies.devices import DeviceRun, device_runs
 from pqoffline.studies.results import Results
-from pqoffline.targets.device.cores import M3_MODEL
 
 # The cycles of the paper's baselines, by Greconici, Kannwischer and Sprenkels, from its table 9.
 PUBLISHED_MONTGOMERY = {"ntt": 33_025, "inverse_ntt": 36_609}
 _PROVED_BARRETT_BOUND = 13 / 4  # in units of q, by the theorem `barrett`
-_MODEL_ERROR = M3_MODEL.worst_error / 100
 
 
 def has_cycles(results: Results) -> bool:
     return bool(results.select(metric="cycles", target="m3"))
+
+
+def m3(results: Results) -> DeviceRun:
+    return next(device for device in device_runs(results) if device.name == "m3")
 
 
 def cycles(results: Results, kernel: str) -> float:
@@ -74,12 +77,12 @@ def observe(results: Results) -> dict[str, Finding]:
 
 def _in_either_ram(results: Results, kernel: str) -> Observation:
     """The count in fast RAM, with an interval up to that in slow RAM, which older runs lack."""
-    fast = cycles(results, kernel)
+    fast, error = cycles(results, kernel), m3(results).error
     if not results.select(operation=f"{kernel}_slow_ram", target="m3"):
-        return Observation(fast, "modelled", error=_MODEL_ERROR)
+        return Observation(fast, "modelled", error=error)
     slow = cycles(results, f"{kernel}_slow_ram")
     remark = f"In slow RAM it takes {slow:,.0f} cycles, which the interval includes."
-    return Observation(fast, "modelled", remark=remark, interval=(fast, slow), error=_MODEL_ERROR)
+    return Observation(fast, "modelled", remark=remark, interval=(fast, slow), error=error)
 
 
 def _transform_gain(results: Results, transform: str) -> Observation:

@@ -9,13 +9,11 @@ from pqoffline.energy.harvesting import Node
 from pqoffline.energy.harvesting.costs import Work
 from pqoffline.energy.harvesting.flash import STM32G474
 from pqoffline.records.estimates import interval_of
-from pqoffline.records.modelled import model_error
 from pqoffline.records.record import ONLINE_WITHIN_STORE, Record
 from pqoffline.studies.precomputation.setting import Setting, Signer
 from pqoffline.studies.results import scheme_of
 
 POWER_FACTOR = 2  # the power model is good to this factor: see energy/model.py
-UNSTATED_ERROR = 0.1  # of modelled cycles whose records do not give their model's error
 
 Ratio = Callable[[Node, Sequence[Signer]], float]
 
@@ -70,7 +68,7 @@ def _moved(setting: Setting, signer: Signer, whole: int, online: int, power: flo
     def factor(work: Work, *operations: str) -> float:
         record = next(r for r in timed if r.operation in operations)
         noise = _margin(record) / (work.seconds * setting.device.clock_hz)
-        return (1 + noise) * (1 + _cycle_error(record))
+        return (1 + noise) * (1 + setting.device.error)
 
     def scaled(work: Work, by: float) -> Work:
         return Work(work.joules * by * power, work.seconds * by)
@@ -90,10 +88,3 @@ def _margin(record: Record) -> float:
     """Half the width of the mean's interval. One sample has none, and may be off by all of it."""
     ends = interval_of(record, "mean")
     return (ends[1] - ends[0]) / 2 if ends else record.samples[0]
-
-
-def _cycle_error(record: Record) -> float:
-    if record.basis != "modelled":
-        return 0
-    error = model_error(record)
-    return error[1] / 100 if error else UNSTATED_ERROR
