@@ -1,6 +1,7 @@
 """A paper and its claims, as claims.toml gives them, each with its verdict."""
 
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -10,11 +11,12 @@ from pqoffline.errors import InvalidOption
 from pqoffline.inputs import read_toml
 from pqoffline.installing import extra_advice
 from pqoffline.records.record import Basis
-from pqoffline.studies.verdicts import HOLDING, TESTS, Verdict, number_text, weigh
+from pqoffline.studies.verdicts import HOLDING, MEANINGS, TESTS, Verdict, number_text, weigh
 from pqoffline.studies.verdicts import Observation as Observation
 
 # In a claim's `not_run`, $device and $prove stand for these.
 _ADVICE = {extra: extra_advice(extra) for extra in ("device", "prove")}
+HEADINGS = {False: "The paper's claims", True: "This project's own targets"}  # by `Claim.own`
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,12 @@ class Claim:
 
     def _with_unit(self, number: str) -> str:
         return f"{number} {self.unit}" if self.unit.isalpha() else number + self.unit
+
+
+def tally(claims: Iterable[Claim]) -> dict[Verdict, int]:
+    """In the order of the legend."""
+    counts = Counter(claim.verdict for claim in claims)
+    return {verdict: counts[verdict] for verdict in MEANINGS if counts[verdict]}
 
 
 class ClaimsFile:

@@ -1,12 +1,11 @@
 """What the page says first about a study, and how it arranges the other claims."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from pqoffline.studies.claims import Claim
 from pqoffline.studies.study import Reproduction
-from pqoffline.studies.verdicts import HOLDING, MEANINGS, Verdict
+from pqoffline.studies.verdicts import HOLDING
 
 _LONG_RUN = 4
 _UNREMARKABLE = (*HOLDING, "not run")
@@ -18,12 +17,6 @@ def opening_figure(reproduction: Reproduction) -> str | None:
     evidence = [name for claim in headlines for name in claim.evidence]
     names = evidence if headlines else reproduction.drawings
     return next((name for name in names if name in reproduction.drawings), None)
-
-
-def tally(claims: Sequence[Claim]) -> dict[Verdict, int]:
-    """In the order of the legend."""
-    counts = Counter(claim.verdict for claim in claims)
-    return {verdict: counts[verdict] for verdict in MEANINGS if counts[verdict]}
 
 
 def runs(claims: Sequence[Claim]) -> Iterator[tuple[list[Claim], list[Claim]]]:

@@ -2,14 +2,12 @@
 
 import shutil
 import textwrap
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
 from pqoffline.report.table import one_line
-from pqoffline.studies.claims import Claim
-from pqoffline.studies.verdicts import MEANINGS
+from pqoffline.studies.claims import HEADINGS, Claim, tally
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,8 +36,7 @@ def verdicts_in_brief(claims: Sequence[Claim]) -> list[str]:
         for claim in claims
         if claim.headline
     ]
-    for whose, own in (("The paper's claims", False), ("This project's own targets", True)):
-        counts = Counter(claim.verdict for claim in claims if claim.own == own)
-        if tally := ", ".join(f"{counts[each]} {each}" for each in MEANINGS if counts[each]):
-            lines.append(f"{whose}: {tally}.")
+    for own, whose in HEADINGS.items():
+        if counts := tally(claim for claim in claims if claim.own == own):
+            lines.append(f"{whose}: {', '.join(f'{n} {each}' for each, n in counts.items())}.")
     return lines

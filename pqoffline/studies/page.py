@@ -10,6 +10,7 @@ from pqoffline.records.units import format_settings, format_value
 from pqoffline.report.page import render
 from pqoffline.report.table import Table
 from pqoffline.studies import outline
+from pqoffline.studies.claims import HEADINGS, tally
 from pqoffline.studies.study import Reproduction
 from pqoffline.studies.verdicts import MEANINGS
 
@@ -37,7 +38,8 @@ def render_page(
         narrow=NARROW,
         outline=outline,
         meanings=MEANINGS,
-        headings={False: "The paper's claims", True: "This project's own targets"},
+        headings=HEADINGS,
+        tally=tally,
         records_table=_records_table,
         settings=format_settings,
     )
