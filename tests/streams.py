@@ -32,8 +32,8 @@ VECTOR_FILES = {
 
 
 @cache
-def _signed(name, key_number):
-    return next(senders(pq.scheme(name), 33))
+def _signed(name, seed):
+    return next(senders(pq.scheme(name), 33, seed))
 
 
 def sender_for(scheme, public_key, signature, message):
@@ -47,9 +47,9 @@ def with_data(sender, **data):
     return replace(sender, data=sender.data | data)
 
 
-def valid_sender(scheme, key_number=0):
-    """Some schemes are slow to sign, so all of a scheme's forms get one signature by each key."""
-    data = _signed(scheme.name, key_number).data
+def valid_sender(scheme, seed=None):
+    """Some schemes are slow to sign, so all of a scheme's forms get one signature for each seed."""
+    data = _signed(scheme.name, seed).data
     return sender_for(scheme, data["public_key"], data["signature"], data["message"])
 
 

@@ -104,7 +104,7 @@ def test_a_wrong_anchor_key_or_hint_is_rejected(scheme, sender):
 
 
 def test_another_keys_valid_signature_is_rejected(scheme, sender):
-    other = valid_sender(scheme, key_number=1)
+    other = valid_sender(scheme, seed=1)  # a seed gives another key
     assert not verdict(scheme, replace(other, anchor=sender.anchor))
     assert verdict(scheme, other)
 
