@@ -78,25 +78,26 @@ static inline int ENTRY(lms_sign)(const void *set, uint8_t *signature, void *sig
                                   void *workspace) {
     (void)workspace;
     const lms_set *p = set;
-    lms_signer *s = signer;
-    uint8_t randomiser[PQO_LMS_MAX_N], *one_time = signature + (p->lms_type ? 4 : 0);
+    const lms_signer *s = signer;
+    uint8_t *one_time = signature + (p->lms_type ? 4 : 0);
+    uint8_t *randomiser = one_time + 4 + p->n; /* where the chains' values go, to spare the stack */
+    pqo_lmots_leaf leaf = s->leaf;
     HASH hashed;
-    s->leaf.q += (uint32_t)position;
+    leaf.q += (uint32_t)position;
+    if (p->lms_type) {
+        LMS(add_path)(signature, p->lms_type, &leaf, s->tree);
+    }
     random->draw(random, randomiser, p->n);
-    LMOTS(sign_start)(one_time, &hashed, &s->leaf, randomiser);
+    LMOTS(sign_start)(one_time, &hashed, &leaf, randomiser);
     int status = pqo_read_message(message, INTO_HASH, &hashed);
     if (status == PQO_OK) {
         uint8_t *coupon = tokens->take(tokens);
         if (coupon != NULL) {
-            status = LMOTS(sign_online)(one_time, &s->leaf, coupon, p->spacing, &hashed);
+            status = LMOTS(sign_online)(one_time, &leaf, coupon, p->spacing, &hashed);
         } else {
-            LMOTS(sign)(one_time, &s->leaf, s->seed, &hashed);
+            LMOTS(sign)(one_time, &leaf, s->seed, &hashed);
         }
     }
-    if (p->lms_type) {
-        LMS(add_path)(signature, p->lms_type, &s->leaf, s->tree);
-    }
-    s->leaf.q -= (uint32_t)position;
     return status < 0 ? status : (int)p->signature_bytes;
 }
 

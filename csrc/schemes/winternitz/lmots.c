@@ -156,9 +156,12 @@ void pqo_lmots_sign_start(uint8_t *signature, hash_state *hashed, const pqo_lmot
 static void sign(uint8_t *signature, const pqo_lmots_leaf *leaf, const uint8_t *secret,
                  unsigned spacing, hash_state *hashed) {
     const unsigned n = leaf->n;
-    uint8_t digits[PQO_LMOTS_DIGITS_BYTES], *values = signature + 4 + n;
+    uint8_t *values = signature + 4 + n;
     pqo_chain group[GROUP];
-    get_digits(digits, leaf, hashed);
+    /* The finished hash's state holds the digits, to spare the stack. */
+    get_digits(group->block, leaf, hashed);
+    memcpy(hashed, group->block, PQO_LMOTS_DIGITS_BYTES);
+    const uint8_t *digits = (const uint8_t *)hashed;
     prepare(group, leaf);
     for (unsigned first = 0; first < leaf->chains; first += GROUP) {
         unsigned count = group_size(first, leaf->chains), steps[GROUP] = {0};
@@ -175,11 +178,12 @@ static void sign(uint8_t *signature, const pqo_lmots_leaf *leaf, const uint8_t *
         }
         walk_unevenly(group, n, steps);
         for (unsigned i = 0; i < count; i++) {
-            pqo_chain_copy_value(values + (first + i) * n, value_of(group + i), n);
+            pqo_chain_copy_value(values, value_of(group + i), n);
+            values += n;
         }
     }
     /* These are the signature. The group holds nothing else by now. */
-    PQO_DECLASSIFY(values, leaf->chains * n);
+    PQO_DECLASSIFY(signature + 4 + n, leaf->chains * n);
 }
 
 void pqo_lmots_sign(uint8_t *signature, const pqo_lmots_leaf *leaf, const uint8_t *seed,
