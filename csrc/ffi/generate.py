@@ -59,6 +59,7 @@ def declarations(header: Path) -> str:
 
 def bindings() -> str:
     headers = [CSRC / "include" / "pqoffline" / f"{name}.h" for name in PUBLIC_HEADERS]
+    headers.append(CSRC / "schemes" / "winternitz" / "layout.h")
     headers += sorted((CSRC / "ffi").glob("*.h"))
     builder = cffi.FFI()
     builder.cdef("\n".join(map(declarations, headers)) + DIRECT)

@@ -1,211 +1,179 @@
-"""LM-OTS and LMS, by RFC 8554's type codes. The LMS type ONE_TIME stands for LM-OTS alone."""
+"""What LM-OTS, LMS and HSS need beside their descriptors: any options, and trees built in steps."""
 
 from collections.abc import Callable
-from itertools import product
-from typing import TypeAlias
+from functools import cache
+from typing import Any, Self
 
-from pqoffline._core import faults
+from pqoffline._core import descriptor
 from pqoffline._core._native import ffi, lib
-from pqoffline._core.hashing import Chunks, add_message
-from pqoffline._core.memory import CData, allocate, check_length, secret_copy
-from pqoffline.errors import InvalidKey, InvalidOption, InvalidSignature
+from pqoffline._core.descriptor import Token
+from pqoffline._core.faults import FAULTS
+from pqoffline._core.hashing import Chunks
+from pqoffline._core.memory import CData, allocate, check_length
+from pqoffline._core.randomness import random_bytes
+from pqoffline.errors import InvalidKey, InvalidOption
 
 ID_BYTES: int = lib.PQO_LMS_ID_BYTES
-ONE_TIME = 0
-# In the order of their type codes: RFC 8554, tables 1 and 2, and RFC 9858.
-HASHES = ("sha256", "sha256-192", "shake256", "shake256-192")
+MAX_LEVELS: int = lib.PQO_HSS_MAX_LEVELS
+MAX_HSS_SIGNATURE_BYTES: int = lib.PQO_HSS_MAX_SIGNATURE_BYTES
+HASHES = ("sha256", "sha256-192", "shake256", "shake256-192")  # in the order of PQO_HASH_*
 WS = (1, 2, 4, 8)
 HEIGHTS = (5, 10, 15, 20, 25)
-OTS_TYPES = {each: code for code, each in enumerate(product(HASHES, WS), 1)}
-LMS_TYPES = {each: code for code, each in enumerate(product(HASHES, HEIGHTS), 5)}
 
-Coupon: TypeAlias = CData
-
-FAULTS = faults.FAULTS | {
+_FAULTS = FAULTS | {
     lib.PQO_BAD_HEADER: "its type codes are not those of the public key",
     lib.PQO_BAD_ENCODING: "its leaf is outside the tree",
+}
+_HSS_FAULTS = _FAULTS | {
+    lib.PQO_BAD_HEADER: "its number of levels or its type codes are not those of the public keys"
 }
 _LEAVES_A_CALL = 32  # Python sees Ctrl-C only between calls
 _BYTES = ffi.typeof("uint8_t[]")
 _LEAF = ffi.typeof("pqo_lmots_leaf *")
+_SIGNER = ffi.typeof("lms_signer *")
 
 
-class _Functions:
-    """The core has each of these twice, once for each hash function."""
+class Row(descriptor.Descriptor):
+    """The descriptor of any options. LMS has 0 levels, and LM-OTS also a height of 0."""
 
-    def __init__(self, infix: str, state: str, update: Callable[..., None]) -> None:
-        lmots, lms = f"pqo_lmots_{infix}", f"pqo_lms_{infix}"
-        self.state, self.update = ffi.typeof(f"{state} *"), update
-        self.verifier = ffi.typeof(f"{lms}verifier *")
-        self.init = getattr(lib, f"{lmots}init")
-        self.generate = getattr(lib, f"{lmots}generate")
-        self.sign_start = getattr(lib, f"{lmots}sign_start")
-        self.sign = getattr(lib, f"{lmots}sign")
-        self.sign_online = getattr(lib, f"{lmots}sign_online")
-        self.verify_one_time = getattr(lib, f"{lmots}verify_start")
-        self.height = getattr(lib, f"{lms}height")
-        self.generate_leaves = getattr(lib, f"{lms}generate_leaves")
-        self.finish_tree = getattr(lib, f"{lms}finish_tree")
-        self.encode_public = getattr(lib, f"{lms}encode_public")
-        self.add_path = getattr(lib, f"{lms}add_path")
-        self.verify_start = getattr(lib, f"{lms}verify_start")
-        self.verify_finish = getattr(lib, f"{lms}verify_finish")
-
-
-_FUNCTIONS = {
-    False: _Functions("", "pqo_sha256", lib.pqo_sha256_update),
-    True: _Functions("shake_", "pqo_shake256", lib.pqo_shake256_absorb),
-}
-
-
-class Parameters:
-    """A pair of type codes, and the sizes that follow from them."""
-
-    def __init__(self, ots_type: int, lms_type: int = ONE_TIME, spacing: int = 1) -> None:
-        leaf = ffi.new(_LEAF)
-        self.is_shake: bool = ots_type >= lib.PQO_LMOTS_FIRST_SHAKE_TYPE
-        call = _FUNCTIONS[self.is_shake]
-        status = call.init(leaf, ots_type, bytes(ID_BYTES), 0)
-        self.ots_type, self.lms_type, self.spacing = ots_type, lms_type, spacing
-        self.n: int = leaf.n
-        self.height: int = call.height(lms_type, self.n)
-        if status or (lms_type and not self.height):
-            raise InvalidOption(f"LMS type {lms_type} over LM-OTS type {ots_type} is unknown")
-        if spacing < 1 or (1 << leaf.w) % spacing:
-            raise InvalidOption(f"the spacing must divide {1 << leaf.w}, and {spacing} does not")
-        self.public_key_bytes = 24 + self.n
-        self.one_time_bytes: int = lib.pqo_lmots_signature_bytes(leaf)
-        self.signature_bytes = self.one_time_bytes + (8 + self.height * self.n if lms_type else 0)
-        self.coupon_bytes: int = lib.pqo_lmots_coupon_bytes(leaf, spacing)
+    def __init__(self, hash: str, w: int, height: int, levels: int, spacing: int) -> None:
+        self.hash, self.w, self.height, self.levels, self.spacing = hash, w, height, levels, spacing
+        pointer, self._set = ffi.new("pqo_scheme *"), ffi.new("hss_set *")
+        options = HASHES.index(hash), w, height, levels, spacing
+        lib.pqo_ffi_describe_winternitz(pointer, self._set, *options)
+        super().__init__(pointer)
+        self.n: int = self._set.tree.n
+        self.ots_type: int = self._set.tree.ots_type
+        self.lms_type: int = self._set.tree.lms_type
+        self.signed_keys_bytes: int = self._set.signed_keys_bytes
+        self.type_codes = b"".join(t.to_bytes(4) for t in (self.lms_type, self.ots_type) if t)
         # What key generation works out: the tree, or a one-time public key.
-        self.generated_bytes = self.n << self.height + 1 if lms_type else self.public_key_bytes
+        self.generated_bytes = self.signer_bytes - ffi.sizeof("lms_signer") or self.public_key_bytes
+        # The core has each function twice, once for each hash function.
+        self.is_shake: bool = self.ots_type >= lib.PQO_LMOTS_FIRST_SHAKE_TYPE
+        infix = "shake_" if self.is_shake else ""
+        self._init = getattr(lib, f"pqo_lmots_{infix}init")
+        self._generate = getattr(lib, f"pqo_lmots_{infix}generate")
+        self._generate_leaves = getattr(lib, f"pqo_lms_{infix}generate_leaves")
+        self._finish_tree = getattr(lib, f"pqo_lms_{infix}finish_tree")
+        self._encode_public = getattr(lib, f"pqo_lms_{infix}encode_public")
+        self._add_path = getattr(lib, f"pqo_lms_{infix}add_path")
+
+    def signature_fault(self, status: int, signature: bytes) -> str:
+        return (_HSS_FAULTS if self.levels else _FAULTS)[status]
+
+    def __reduce__(self) -> tuple[Callable[..., "Row"], Any]:
+        return row, (self.hash, self.w, self.height, self.levels, self.spacing)
 
 
-def verify(sizes: Parameters, public_key: bytes, signature: bytes, message: bytes | Chunks) -> None:
-    call = _FUNCTIONS[sizes.is_shake]
-    verifier = ffi.new(call.verifier)
-    key, signed = ffi.from_buffer(public_key), ffi.from_buffer(signature)
-    start = call.verify_start if sizes.lms_type else call.verify_one_time
-    if not (status := start(verifier, key, len(key), signed, len(signed))):
-        add_message(call.update, ffi.addressof(verifier, "hashed"), message)
-        status = call.verify_finish(verifier)
-    if status:
-        raise InvalidSignature(f"invalid signature: {FAULTS[status]}")
+@cache
+def row(hash: str, w: int, height: int, levels: int, spacing: int) -> Row:
+    return Row(hash, w, height, levels, spacing)
 
 
-def sign_online(
-    sizes: Parameters,
-    identifier: bytes,
-    q: int,
-    coupon: Coupon,
-    message: bytes | Chunks,
-    randomiser: bytes,
-) -> bytes:
-    """A one-time signature from the leaf's coupon alone, which is wiped."""
-    call = _FUNCTIONS[sizes.is_shake]
-    leaf, hashed = ffi.new(_LEAF), ffi.new(call.state)
-    signature = ffi.new(_BYTES, sizes.one_time_bytes)
-    call.init(leaf, sizes.ots_type, identifier, q)
-    call.sign_start(signature, hashed, leaf, randomiser)
-    add_message(call.update, hashed, message)
-    if call.sign_online(signature, leaf, coupon, sizes.spacing, hashed):
-        raise InvalidKey("the coupon is spent, or is another leaf's")
-    return bytes(ffi.buffer(signature))
+class Signer(descriptor.Signer):
+    """Of LM-OTS or LMS. Threads may share it, but not a coupon."""
 
+    descriptor: Row
 
-class Signer:
-    """Signs with any leaf, and counts nothing. Threads may share it, but not a coupon."""
+    def __init__(self, row: Row, private_bytes: int) -> None:
+        super().__init__(row, private_bytes)
+        self._lock = None  # the entries only read it, so even a signal handler may enter them
+        self._fields = ffi.cast(_SIGNER, self.pointer)
 
-    def __init__(self, parameters: Parameters, raw: bytes | memoryview) -> None:
-        """From SEED and I, and for a one-time key q. Call generate or restore next."""
-        self.parameters, n = parameters, parameters.n
-        self._call = _FUNCTIONS[parameters.is_shake]
-        expected, parts = (
-            (n + ID_BYTES, "SEED and I")
-            if parameters.lms_type
-            else (n + ID_BYTES + 4, "SEED, I and q")
-        )
-        if len(raw) != expected:
+    @classmethod
+    def unbuilt(cls, row: Row, raw: bytes | memoryview) -> Self:
+        """The start of `decode`, which Ctrl-C could not stop. Call `build` or `restore` next."""
+        if len(raw) != (expected := row.private_key_bytes):
+            parts = "SEED and I" if row.height else "SEED, I and q"
             raise InvalidKey(f"the raw key is {parts}, in {expected} bytes, not {len(raw)}")
-        self.seed = secret_copy(memoryview(raw)[:n])
-        self._public_part = public = bytes(raw[n:])
-        self._id, self._first_q = public[:ID_BYTES], int.from_bytes(public[ID_BYTES:])
-        self._generated = ffi.new(_BYTES, parameters.generated_bytes)
+        signer, q = cls(row, expected), int.from_bytes(raw[row.n + ID_BYTES :])
+        ffi.memmove(signer._private, raw, expected)
+        ffi.memmove(signer._fields.seed, raw, row.n)
+        row._init(ffi.cast(_LEAF, signer.pointer), row.ots_type, signer._private + row.n, q)
+        return signer
 
-    def generate(self, *, with_coupon: bool = False) -> Coupon | None:
+    def build(self, *, with_coupon: bool = False) -> Token | None:
         """Work out the public key. The same walk can give a one-time key's coupon."""
-        sizes, leaf = self.parameters, self.leaf(0)
-        if sizes.lms_type:
-            tree = self._generated, sizes.lms_type, leaf
-            for first in range(0, 1 << sizes.height, _LEAVES_A_CALL):
-                self._call.generate_leaves(*tree, self.seed, first, _LEAVES_A_CALL)
-            self._call.finish_tree(*tree)
+        row, leaf, seed = self.descriptor, ffi.cast(_LEAF, self.pointer), self._fields.seed
+        if row.height:
+            tree = self._fields.tree, row.lms_type, leaf
+            for first in range(0, 1 << row.height, _LEAVES_A_CALL):
+                row._generate_leaves(*tree, seed, first, _LEAVES_A_CALL)
+            row._finish_tree(*tree)
+            row._encode_public(self._public, row.lms_type, leaf, self._fields.tree)
             return None
-        coupon = allocate(_BYTES, sizes.coupon_bytes) if with_coupon else ffi.NULL
-        self._call.generate(self._generated, coupon, leaf, self.seed, sizes.spacing)
+        coupon = allocate(_BYTES, row.token_bytes) if with_coupon else ffi.NULL
+        row._generate(self._public, coupon, leaf, seed, row.spacing)
         return coupon if with_coupon else None
 
-    def generated(self) -> bytes:
-        generated: bytes = ffi.buffer(self._generated)[:]
-        return generated
+    def generated(self) -> CData:
+        """A buffer over what `build` works out."""
+        row = self.descriptor
+        return ffi.buffer(self._fields.tree if row.height else self._public, row.generated_bytes)
 
     def restore(self, generated: bytes) -> None:
-        ffi.buffer(self._generated)[:] = generated
-
-    def raw(self) -> bytes:
-        return bytes(ffi.buffer(self.seed, self.parameters.n)) + self._public_part
+        self.generated()[:] = generated
+        if (row := self.descriptor).height:
+            row._encode_public(self._public, row.lms_type, self._leaf(0), self._fields.tree)
 
     def public_key(self) -> bytes:
-        if not (lms_type := self.parameters.lms_type):
-            return self.generated()
-        encoded = ffi.new(_BYTES, self.parameters.public_key_bytes)
-        self._call.encode_public(encoded, lms_type, self.leaf(0), self._generated)
-        return bytes(ffi.buffer(encoded))
+        encoded: bytes = ffi.buffer(self._public)[:]
+        return encoded
 
-    def make_coupon(self, position: int) -> Coupon:
-        coupon, leaf = allocate(_BYTES, self.parameters.coupon_bytes), self.leaf(position)
-        self._call.generate(ffi.NULL, coupon, leaf, self.seed, self.parameters.spacing)
-        return coupon
+    def make_coupon(self, position: int) -> Token:
+        return self.precompute(self._checked(position), bytes)  # no draw, not even of 0 bytes
 
-    def encode_coupon(self, coupon: Coupon) -> bytes:
-        return bytes(ffi.buffer(coupon, self.parameters.coupon_bytes))
+    def sign_from_seed(self, position: int, message: bytes | Chunks, randomiser: bytes) -> bytes:
+        check_length("the nonce, C,", randomiser, self.descriptor.n)
+        return self.sign(message, b"", self._checked(position), draw=lambda _: randomiser)
 
-    def decode_coupon(self, encoded: bytes) -> Coupon:
-        if len(encoded) != (expected := self.parameters.coupon_bytes):
-            raise InvalidKey(f"a coupon of this key has {expected} bytes, not {len(encoded)}")
-        return secret_copy(encoded)
-
-    def sign(
-        self,
-        position: int,
-        message: bytes | Chunks,
-        randomiser: bytes,
-        coupon: Coupon | None = None,
-    ) -> bytes:
+    def sign_at(self, position: int, message: bytes | Chunks, coupon: Token | None) -> bytes:
         """A coupon is wiped. With none, or another leaf's, the chains start from the seed."""
-        sizes, call = self.parameters, self._call
-        leaf, hashed = self.leaf(position), ffi.new(call.state)
-        check_length("the nonce, C,", randomiser, sizes.n)
-        signature = ffi.new(_BYTES, sizes.signature_bytes)
-        one_time = signature + 4 if sizes.lms_type else signature
-        call.sign_start(one_time, hashed, leaf, randomiser)
-        add_message(call.update, hashed, message)
-        if coupon is None or call.sign_online(one_time, leaf, coupon, sizes.spacing, hashed):
-            call.sign(one_time, leaf, self.seed, hashed)
-        if sizes.lms_type:
-            call.add_path(signature, sizes.lms_type, leaf, self._generated)
-        return bytes(ffi.buffer(signature))
+        self._checked(position)
+        if coupon is not None:
+            if int.from_bytes(ffi.buffer(coupon, 4)) == self._fields.leaf.q + position + 1:
+                return self.sign(message, b"", position, iter((coupon,)))
+            lib.pqo_wipe(coupon, self.descriptor.token_bytes)
+        return self.sign(message, b"", position)
 
     def path(self, position: int) -> bytes:
         """What follows a leaf's one-time signature: the tree's type, and the path."""
-        sizes = self.parameters
-        signature = ffi.new(_BYTES, sizes.signature_bytes)
-        self._call.add_path(signature, sizes.lms_type, self.leaf(position), self._generated)
-        return bytes(ffi.buffer(signature)[4 + sizes.one_time_bytes :])
+        row = self.descriptor
+        signature = ffi.new(_BYTES, row.max_signature_bytes)
+        row._add_path(signature, row.lms_type, self._leaf(position), self._fields.tree)
+        return bytes(ffi.buffer(signature)[-4 - row.height * row.n :])
 
-    def leaf(self, position: int) -> CData:
-        if not 0 <= position < (leaves := 1 << self.parameters.height):
-            raise InvalidOption(f"this key has leaves 0 to {leaves - 1}, not {position}")
-        leaf = ffi.new(_LEAF)
-        self._call.init(leaf, self.parameters.ots_type, self._id, self._first_q + position)
+    def make_child(self, q: int) -> tuple["Signer", bytes]:
+        """HSS's tree below a leaf, and its signed public key. Every call gives the same bytes."""
+        row, n = self.descriptor, self.descriptor.n
+        derived = allocate(_BYTES, n + ID_BYTES + n)
+        identifier, randomiser = derived + n, derived + n + ID_BYTES
+        lib.pqo_hss_derive_child(derived, identifier, randomiser, self._leaf(q), self._fields.seed)
+        child = Signer.unbuilt(row, memoryview(ffi.buffer(derived, n + ID_BYTES)))
+        child.build()
+        key = child.public_key()
+        return child, self.sign_from_seed(q, key, bytes(ffi.buffer(randomiser, n))) + key
+
+    def _leaf(self, q: int) -> CData:
+        leaf = ffi.new(_LEAF, self._fields.leaf)
+        leaf.q = self._checked(q)
         return leaf
+
+    def _checked(self, position: int) -> int:
+        if not 0 <= position < (leaves := 1 << self.descriptor.height):
+            raise InvalidOption(f"this key has leaves 0 to {leaves - 1}, not {position}")
+        return position
+
+
+def sign_online(
+    one_time: Row, identifier: bytes, q: int, coupon: Token, message: bytes | Chunks
+) -> bytes:
+    """A one-time signature from the leaf's coupon alone, which is wiped."""
+    signer = ffi.new(_SIGNER)  # with a coupon, it needs no seed
+    one_time._init(ffi.cast(_LEAF, signer), one_time.ots_type, identifier, q)
+    rest = iter(()), (), random_bytes(one_time.n), random_bytes
+    signed: bytes | int = descriptor._sign(one_time.pointer, signer, message, b"", 0, coupon, *rest)
+    if isinstance(signed, int):
+        raise InvalidKey("the coupon is spent, or is another leaf's")
+    return signed

@@ -15,32 +15,23 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from pqoffline._core import hss as core
-from pqoffline._core import winternitz as lms
+from pqoffline._core import winternitz as core
+from pqoffline._core.descriptor import Token, Verifier
 from pqoffline._core.memory import check_key_length
 from pqoffline._core.randomness import random_bytes
-from pqoffline._core.stream import Kind
 from pqoffline.errors import InvalidKey
 from pqoffline.schemes.base import PrivateKey, PublicKey, Scheme
+from pqoffline.schemes.described import DescribedPublicKey
 from pqoffline.schemes.messages import Message
 from pqoffline.schemes.options import Choice
-from pqoffline.schemes.streaming import Streaming, stream_options
+from pqoffline.schemes.streaming import stream_options
 from pqoffline.schemes.threads import map_in_threads
+from pqoffline.schemes.tokens import TokenKey
 from pqoffline.schemes.type_codes import options_of
-from pqoffline.schemes.winternitz import (
-    CHUNK_BYTES,
-    HASH,
-    HEIGHT,
-    HashBased,
-    HashBasedKey,
-    W,
-    WinternitzPublicKey,
-    spacing_option,
-)
+from pqoffline.schemes.winternitz import HASH, HEIGHT, HashBased, HashBasedKey, W, spacing_option
 
 _LEVELS = Choice("levels", "format", 2, (2, 1, *range(3, core.MAX_LEVELS + 1)))
-_HEIGHT = replace(HEIGHT, default=5, values=lms.HEIGHTS)
-_MAX_BUDGET = 1 << 60  # a key file counts in 63 bits
+_HEIGHT = replace(HEIGHT, default=5, values=core.HEIGHTS)
 _POSITION_BYTES = 8
 
 
@@ -54,20 +45,15 @@ class Hss(HashBased):
     def __init__(self, name: str, options: Mapping[str, object]) -> None:
         formats = [_LEVELS, _HEIGHT, W, HASH]
         super().__init__(name, [*formats, spacing_option(options), *stream_options("hss")], options)
-        tree = self._parameters
-        self._levels: int = self._options["levels"]
-        self._signed_keys_bytes = 4 + (self._levels - 1) * (
-            tree.signature_bytes + tree.public_key_bytes
-        )
-        self.public_key_bytes = 4 + tree.public_key_bytes
-        self.max_signature_bytes = self._signed_keys_bytes + tree.signature_bytes
-        self._coupon_start = _POSITION_BYTES + self._signed_keys_bytes + 4 + tree.height * tree.n
-        self.token_bytes = self._coupon_start + tree.coupon_bytes
-        self.budget = min(1 << self._levels * tree.height, _MAX_BUDGET)
+        row, tree = self._descriptor, self._tree
+        self._levels = row.levels
+        self._one_time = core.row(row.hash, row.w, 0, 0, row.spacing)
+        # A key file holds a coupon in this form, and not in the descriptor's.
+        self._coupon_start = _POSITION_BYTES + row.signed_keys_bytes + 4 + tree.height * tree.n
+        self.token_bytes = self._coupon_start + tree.token_bytes
         self.signatures_per_key = 1 << tree.height if self._levels > 1 else 1
-        self._streaming = Streaming.of(Kind("hss"), self._options, CHUNK_BYTES)
 
-    def _key(self, signer: lms.Signer, used: int, coupon: lms.Coupon | None) -> PrivateKey:
+    def _built(self, signer: core.Signer, used: int, coupon: Token | None) -> PrivateKey:
         return HssPrivateKey(self, signer, used)
 
     def _takes_keys_of(self, other: Scheme) -> bool:
@@ -86,7 +72,7 @@ class Hss(HashBased):
             kept = (option.name for option in self.declared_options if option.kind == "run-time")
             scheme = Hss(self.name, own | {name: self._options[name] for name in kept})
         check_key_length(f"a public key of {scheme}", data, scheme.public_key_bytes)
-        return HssPublicKey(scheme, data)
+        return HssPublicKey(scheme, Verifier(scheme._descriptor, data))
 
 
 def _lms_hint(data: bytes) -> str | None:
@@ -95,19 +81,16 @@ def _lms_hint(data: bytes) -> str | None:
     return "a key of lms: name that scheme, or use `(1).to_bytes(4) + data`"
 
 
-class HssPublicKey(WinternitzPublicKey):
+class HssPublicKey(DescribedPublicKey):
     """It fixes the number of levels and the top tree. Each signature describes the other trees."""
 
     def _longest_signature(self) -> int:
-        return core.MAX_SIGNATURE_BYTES
-
-    def _verify(self, signature: bytes, message: Message, context: bytes) -> None:
-        core.verify(self._encoded, signature, message)
+        return core.MAX_HSS_SIGNATURE_BYTES
 
 
 class _Tree(NamedTuple):
     number: int  # among the trees of its level
-    signer: lms.Signer
+    signer: core.Signer
     signed_keys: bytes  # how a signature starts: Nspk, and the signed keys down to this tree's
 
 
@@ -117,18 +100,19 @@ class _Coupon(NamedTuple):
     position: int
     signed_keys: bytes
     path: bytes  # after the bottom tree's type
-    checkpoints: lms.Coupon
+    checkpoints: Token
 
 
-class HssPrivateKey(HashBasedKey[_Coupon]):
+class HssPrivateKey(HashBasedKey, TokenKey[_Coupon]):
     """A position, in digits of `height` bits, gives the leaf of each level."""
 
     scheme: Hss
 
-    def __init__(self, scheme: Hss, top: lms.Signer, used: int) -> None:
-        public = HssPublicKey(scheme, scheme._levels.to_bytes(4) + top.public_key())
-        super().__init__(public, top, used)
-        self._sizes = top.parameters
+    def __init__(self, scheme: Hss, top: core.Signer, used: int) -> None:
+        super().__init__(scheme, used)
+        self._signer, self._sizes = top, top.descriptor
+        encoded = scheme._levels.to_bytes(4) + top.public_key()
+        self._public = HssPublicKey(scheme, Verifier(scheme._descriptor, encoded))
         # The newest tree of each level. It only saves work, so any caller may replace an entry.
         self._newest = {0: _Tree(0, top, (scheme._levels - 1).to_bytes(4))}
 
@@ -138,7 +122,7 @@ class HssPrivateKey(HashBasedKey[_Coupon]):
         if tree is None or tree.number != number:
             above, q = divmod(number, 1 << self._sizes.height)
             parent = self._tree(level - 1, above)
-            signer, signed_key = core.make_child(parent.signer, q)
+            signer, signed_key = parent.signer.make_child(q)
             self._newest[level] = tree = _Tree(number, signer, parent.signed_keys + signed_key)
         return tree
 
@@ -156,7 +140,7 @@ class HssPrivateKey(HashBasedKey[_Coupon]):
         """The threads share out the trees, and then the coupons, so that none builds another's."""
         numbers = [number for number, _ in groupby(self._leaf_at(p)[0] for p in positions)]
         # Only the caller's thread sees Ctrl-C, so it alone builds trees that take long.
-        is_quick = self._sizes.height == min(lms.HEIGHTS)
+        is_quick = self._sizes.height == min(core.HEIGHTS)
         built = map_in_threads(self._bottom_tree, numbers, threads if is_quick else 1)
         trees = {tree.number: tree for tree in built}
         if built:  # whichever thread was last, the next part goes on from here
@@ -170,21 +154,21 @@ class HssPrivateKey(HashBasedKey[_Coupon]):
         return map_in_threads(make, positions, threads)
 
     def _encode_token(self, token: _Coupon) -> bytes:
-        checkpoints = self._signer.encode_coupon(token.checkpoints)
+        checkpoints = self._sizes.encode_token(token.checkpoints)
         return (
             token.position.to_bytes(_POSITION_BYTES) + token.signed_keys + token.path + checkpoints
         )
 
     def _decode_token(self, encoded: bytes) -> _Coupon:
         keys_end, path_end = (
-            _POSITION_BYTES + self.scheme._signed_keys_bytes,
+            _POSITION_BYTES + self.scheme._descriptor.signed_keys_bytes,
             self.scheme._coupon_start,
         )
         return _Coupon(
             int.from_bytes(encoded[:_POSITION_BYTES]),
             encoded[_POSITION_BYTES:keys_end],
             encoded[keys_end:path_end],
-            self._signer.decode_coupon(encoded[path_end:]),
+            self._sizes.decode_token(encoded[path_end:]),
         )
 
     def _sign_at(
@@ -192,18 +176,17 @@ class HssPrivateKey(HashBasedKey[_Coupon]):
     ) -> bytes:
         """Algorithm 8. After a race the coupon can be another position's, and is then left."""
         sizes, coupon = self._sizes, next(tokens, None)
-        randomiser = random_bytes(sizes.n)
         if coupon is not None and coupon.position == position:
             signed_keys, q = coupon.signed_keys, self._leaf_at(position)[1]
-            key = signed_keys if self.scheme._levels > 1 else self._public.to_bytes()
-            identifier = key[-sizes.n - lms.ID_BYTES : -sizes.n]
-            one_time = lms.sign_online(
-                sizes, identifier, q, coupon.checkpoints, message, randomiser
+            key = signed_keys if self.scheme._levels > 1 else self._signer.public_key()
+            identifier = key[-sizes.n - core.ID_BYTES : -sizes.n]
+            one_time = core.sign_online(
+                self.scheme._one_time, identifier, q, coupon.checkpoints, message
             )
             return b"".join((signed_keys, q.to_bytes(4), one_time, coupon.path))
-        return self._sign_from_seed(position, message, randomiser)
+        return self._sign_from_seed(position, message, random_bytes(sizes.n))
 
     def _sign_from_seed(self, position: int, message: Message, randomiser: bytes) -> bytes:
         number, q = self._leaf_at(position)
         _, signer, signed_keys = self._bottom_tree(number)
-        return signed_keys + signer.sign(q, message, randomiser)
+        return signed_keys + signer.sign_from_seed(q, message, randomiser)

@@ -20,43 +20,35 @@ _D_LEAF, _D_INTR = b"\x82\x82", b"\x83\x83"
 class _Path:
     """One leaf of a tree, and the LMS public key that its path leads to: RFC 8554, section 5.3."""
 
-    def __init__(self, sizes: core.Parameters, digest: Callable[[bytes], bytes]) -> None:
-        self._n = n = sizes.n
+    def __init__(self, row: core.Row, digest: Callable[[bytes], bytes]) -> None:
+        n = row.n
         identifier = random_bytes(core.ID_BYTES)
-        q = int.from_bytes(random_bytes(4)) % (1 << sizes.height)
-        self._q, self._path = q.to_bytes(4), sizes.lms_type.to_bytes(4)
-        self._leaf = core.Signer(
-            core.Parameters(sizes.ots_type), random_bytes(n) + identifier + self._q
+        q = int.from_bytes(random_bytes(4)) % (1 << row.height)
+        self._q, self._path = q.to_bytes(4), row.lms_type.to_bytes(4)
+        self._leaf = core.Signer.decode(
+            core.row(row.hash, row.w, 0, 0, 1), random_bytes(n) + identifier + self._q
         )
-        self._leaf.generate()
-        r = (1 << sizes.height) + q
+        r = (1 << row.height) + q
         node = digest(identifier + r.to_bytes(4) + _D_LEAF + self._leaf.public_key()[-n:])[:n]
         while r > 1:
             self._path += (sibling := random_bytes(n))
             children = sibling + node if r % 2 else node + sibling
             r //= 2
             node = digest(identifier + r.to_bytes(4) + _D_INTR + children)[:n]
-        self.public_key = self._path[:4] + sizes.ots_type.to_bytes(4) + identifier + node
+        self.public_key = row.type_codes + identifier + node
 
     def sign(self, message: Message) -> bytes:
-        return self._q + self._leaf.sign(0, message, random_bytes(self._n)) + self._path
+        return self._q + self._leaf.sign(message) + self._path
 
 
 class OnePathKey(SpendingKey):
-    def __init__(
-        self,
-        scheme: Scheme,
-        sizes: core.Parameters,
-        digest: Callable[[bytes], bytes],
-        levels: int | None,
-    ) -> None:
-        """`levels` is None for LMS."""
+    def __init__(self, scheme: Scheme, row: core.Row, digest: Callable[[bytes], bytes]) -> None:
         super().__init__(scheme, MemoryStore(scheme.budget, (scheme.budget or 1) - 1))
-        self._bottom = top = _Path(sizes, digest)
+        self._bottom = top = _Path(row, digest)
         self._signed_keys, encoded = b"", top.public_key
-        if levels is not None:
+        if levels := row.levels:
             for _ in range(levels - 1):
-                child, top = top.public_key, _Path(sizes, digest)
+                child, top = top.public_key, _Path(row, digest)
                 self._signed_keys = top.sign(child) + child + self._signed_keys
             self._signed_keys = (levels - 1).to_bytes(4) + self._signed_keys
             encoded = levels.to_bytes(4) + top.public_key

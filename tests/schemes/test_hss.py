@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 
 import pqoffline as pq
 from pqoffline import testing
-from pqoffline._core import hss as core
-from pqoffline._core import winternitz as lms_core
+from pqoffline._core import winternitz as core
 from pqoffline._core._native import ffi, lib
 from tests.models import lms
 from tests.schemes.keyfiles.stress import MESSAGE, assert_nothing_reused
@@ -65,7 +64,7 @@ def verdicts(scheme, key, signature, message):
 
 
 def forbidding_trees():
-    return mock.patch.object(lms_core.Signer, "generate", side_effect=AssertionError("a tree"))
+    return mock.patch.object(core.Signer, "build", side_effect=AssertionError("a tree"))
 
 
 def test_rfc_8554(vectors, backend):
@@ -79,8 +78,8 @@ def test_rfc_8554(vectors, backend):
     # The second case gives its private key, and derives its child and its randomiser as we do.
     seed = bytes.fromhex("558b8966c48ae9cb898b423c83443aae014a72f1b1ab5cc85cf1d892903b5439")
     top = testing.load_private_key("lms", seed + key[12:28])
-    child, signed_key = core.make_child(top._signer, 3)
-    assert child.raw()[32:] == signature[4 + 2508 + 8 :][:16]
+    child, signed_key = top._signer.make_child(3)
+    assert child.encode()[32:] == signature[4 + 2508 + 8 :][:16]
     assert signed_key[:40] == signature[4:44]
 
 
@@ -92,13 +91,10 @@ def test_a_childs_seed_never_becomes_bytes_which_cannot_be_wiped():
         made.append(bytes(*arguments))
         return made[-1]
 
-    with (
-        mock.patch.object(core, "bytes", noting, create=True),
-        mock.patch.object(lms_core, "bytes", noting, create=True),
-    ):
-        child, _ = core.make_child(top, 3)
-    seed, identifier = child.raw()[:32], child.raw()[32:]
-    assert any(identifier in each for each in made)
+    with mock.patch.object(core, "bytes", noting, create=True):
+        child, signed_key = top.make_child(3)
+    seed = child.encode()[:32]
+    assert signed_key[8:40] in made  # the randomiser, which is derived beside it
     assert not any(seed in each for each in made)
 
 
@@ -174,7 +170,7 @@ def test_a_signed_key_is_not_a_signature_under_the_top_key():
 
 def test_the_longest_signature_is_the_stated_limit():
     key, signature = lms.hss_signed(MESSAGE, [("sha256", 25, 1)] * 8)
-    assert len(signature) == core.MAX_SIGNATURE_BYTES
+    assert len(signature) == core.MAX_HSS_SIGNATURE_BYTES
     assert verdicts("hss", key, signature, MESSAGE) == (True, True)
 
 
@@ -221,7 +217,8 @@ def test_a_ready_signature_builds_no_tree(in_file, threads, tmp_path):
 
 def test_each_tree_is_built_once():
     key = pq.scheme("hss:levels=3,w=1").generate(seed=bytes(32), used=1024 - 40)
-    with mock.patch.object(core, "make_child", wraps=core.make_child) as built:
+    make = core.Signer.make_child
+    with mock.patch.object(core.Signer, "make_child", autospec=True, side_effect=make) as built:
         key.precompute(50)
         for _ in range(90):
             key.sign(MESSAGE)
@@ -262,7 +259,7 @@ def test_a_verifier_is_measured_without_a_tall_tree(name):
 
 def test_ctrl_c_while_building_a_child_loses_only_its_position():
     key = pq.scheme("hss").generate()
-    interrupted = mock.patch.object(key._signer._call, "finish_tree", side_effect=KeyboardInterrupt)
+    interrupted = mock.patch.object(key.scheme._tree, "_finish_tree", side_effect=KeyboardInterrupt)
     with interrupted, pytest.raises(KeyboardInterrupt):
         key.sign(MESSAGE)
     assert_nothing_reused(key, [key.sign(MESSAGE)])
@@ -293,7 +290,7 @@ def test_the_descriptor_gives_the_same_signatures(name):
         tokens = ffi.new("pqo_tokens *", [take, ffi.NULL])
         return s.sign(s.set, out, signer, position, tokens, message, random, ffi.NULL)
 
-    start, n = key.scheme._signed_keys_bytes + 8, key.scheme._parameters.n
+    start, n = key.scheme._descriptor.signed_keys_bytes + 8, key.scheme._descriptor.n
     for position, token_of in (0, None), (31, 31), (32, None), (992, 992), (s.budget - 1, None):
         assert sign(position, token_of) == len(out)
         nonce = bytes(out)[start : start + n]

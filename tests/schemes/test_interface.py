@@ -146,7 +146,7 @@ def test_precompute_counts_only_where_there_is_an_offline_phase(scheme):
 def test_a_seed_does_not_repeat_the_randomness(scheme):
     first, second = (scheme.generate(seed=SEED, used=0) for _ in range(2))
     deterministic = scheme.name in DETERMINISTIC
-    end = 41 + getattr(scheme, "_signed_keys_bytes", 0)  # those of HSS must repeat
+    end = 41 + (scheme._descriptor.signed_keys_bytes if scheme.name == "hss" else 0)  # they repeat
     assert (first.sign(MESSAGE)[:end] == second.sign(MESSAGE)[:end]) == deterministic
 
 

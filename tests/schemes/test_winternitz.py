@@ -114,15 +114,15 @@ def test_both_ways_with_pyhsslms(hash, w):
 )
 def test_a_coupon_gives_the_ordinary_signature(hash, options, raw, message, with_key):
     w, spacing = options
-    sizes = core.Parameters(core.OTS_TYPES[hash, w], spacing=spacing)
-    raw, nonce = raw[32 - sizes.n :], raw[: sizes.n]
-    plain, signer = core.Signer(sizes, raw), core.Signer(sizes, raw)
-    plain.generate()
-    coupon = signer.generate(with_coupon=with_key) or signer.make_coupon(0)
+    row = core.row(hash, w, 0, 0, spacing)
+    raw, nonce = raw[32 - row.n :], raw[: row.n]
+    plain, signer = core.Signer.decode(row, raw), core.Signer.unbuilt(row, raw)
+    coupon = signer.build(with_coupon=with_key) or signer.make_coupon(0)
     assert signer.public_key() == plain.public_key()
-    signer.seed[0] ^= 1  # so that only the coupon can give the right chains
-    assert signer.sign(0, message, nonce, coupon) == plain.sign(0, message, nonce)
-    assert not any(signer.encode_coupon(coupon))
+    signer._fields.seed[0] ^= 1  # so that only the coupon can give the right chains
+    with mock.patch("os.urandom", return_value=nonce):
+        assert signer.sign_at(0, message, coupon) == plain.sign_from_seed(0, message, nonce)
+    assert not any(row.encode_token(coupon))
 
 
 def test_ctrl_c_can_stop_key_generation_between_few_leaves(monkeypatch):
@@ -133,9 +133,10 @@ def test_ctrl_c_can_stop_key_generation_between_few_leaves(monkeypatch):
         if len(runs) == 3:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(core._FUNCTIONS[False], "generate_leaves", generate_leaves)
+    scheme = pq.scheme("lms:height=15,w=8")
+    monkeypatch.setattr(scheme._tree, "_generate_leaves", generate_leaves)
     with pytest.raises(KeyboardInterrupt):
-        pq.scheme("lms:height=15,w=8").generate()
+        scheme.generate()
     assert max(runs) <= 64
 
 
@@ -155,7 +156,7 @@ def test_a_coupon_serves_no_other_position(name, turned, start, leaves):
 
 def test_a_key_file_stores_the_tree(tmp_path):
     pq.scheme("lms:height=5").generate().save(tmp_path / "key")
-    with mock.patch.object(core.Signer, "generate", side_effect=AssertionError):
+    with mock.patch.object(core.Signer, "build", side_effect=AssertionError):
         key = pq.open_key(tmp_path / "key")
         key.public_key().verify(key.sign(MESSAGE), MESSAGE)
 

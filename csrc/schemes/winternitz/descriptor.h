@@ -7,6 +7,7 @@
 #include "pqoffline/hss.h"
 #include "pqoffline/sizes.h"
 #include "schemes/entries.h"
+#include "schemes/winternitz/layout.h"
 
 /* In the order of their type codes. */
 enum { PQO_HASH_SHA256, PQO_HASH_SHA256_192, PQO_HASH_SHAKE256, PQO_HASH_SHAKE256_192 };
@@ -29,24 +30,6 @@ enum { PQO_HASH_SHA256, PQO_HASH_SHA256_192, PQO_HASH_SHAKE256, PQO_HASH_SHAKE25
 
 #define LMS_PUBLIC_BYTES(n) (24u + (n))
 #define LMS_PRIVATE_BYTES(n, is_tree) ((n) + PQO_LMS_ID_BYTES + ((is_tree) ? 0u : 4u))
-
-typedef struct {
-    uint32_t ots_type, lms_type; /* the second is 0 for LM-OTS alone */
-    uint32_t n, spacing, signature_bytes;
-} lms_set;
-
-typedef struct {
-    pqo_lmots_leaf leaf; /* the first */
-    uint8_t seed[PQO_LMS_MAX_N];
-    uint8_t tree[];
-} lms_signer;
-
-/* Every level has the same parameters. */
-typedef struct {
-    lms_set tree;
-    uint32_t levels, height, token_bytes;
-    uint32_t signed_keys_bytes; /* Nspk and the signed keys, with which a signature starts */
-} hss_set;
 
 typedef struct {
     uint64_t bottom;    /* the number of its bottom tree */
