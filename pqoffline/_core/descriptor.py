@@ -51,6 +51,7 @@ class Descriptor:
         self.precompute_random_bytes: int = pointer.random.precompute
         self.sign_random_bytes: int = pointer.random.sign
         self.can_sign = bool(pointer.sign)
+        self.writes_signer = bool(pointer.budget)  # no entry may, without a budget
         self.has_offline_phase = bool(pointer.precompute)
         self.has_short_term_keys = bool(pointer.renew)
         self.has_stream_verifier = bool(pointer.stream_fast)
@@ -180,8 +181,7 @@ class Signer:
         self.pointer = allocate_unset(_BYTES, descriptor.signer_bytes + private_bytes + seed_bytes)
         self._private, self._private_bytes = self.pointer + descriptor.signer_bytes, private_bytes
         self._public = ffi.new(_BYTES, descriptor.public_key_bytes)
-        # Only the entries of a key with a budget may write to the signer.
-        self._lock = threading.RLock() if descriptor.budget else None
+        self._lock = threading.RLock() if descriptor.writes_signer else None
         self._is_busy = False
 
     @classmethod

@@ -42,6 +42,7 @@ class Row(descriptor.Descriptor):
         options = HASHES.index(hash), w, height, levels, spacing
         lib.pqo_ffi_describe_winternitz(pointer, self._set, *options)
         super().__init__(pointer)
+        self.writes_signer = bool(levels)  # so threads and signal handlers share any other
         self.n: int = self._set.tree.n
         self.ots_type: int = self._set.tree.ots_type
         self.lms_type: int = self._set.tree.lms_type
@@ -75,11 +76,7 @@ class Signer(descriptor.Signer):
     """Of LM-OTS or LMS. Threads may share it, but not a coupon."""
 
     descriptor: Row
-
-    def __init__(self, row: Row, private_bytes: int) -> None:
-        super().__init__(row, private_bytes)
-        self._lock = None  # the entries only read it, so even a signal handler may enter them
-        self._fields = ffi.cast(_SIGNER, self.pointer)
+    _fields: CData  # `unbuilt` sets it, and every tree starts there
 
     @classmethod
     def unbuilt(cls, row: Row, raw: bytes | memoryview) -> Self:
@@ -88,6 +85,7 @@ class Signer(descriptor.Signer):
             parts = "SEED and I" if row.height else "SEED, I and q"
             raise InvalidKey(f"the raw key is {parts}, in {expected} bytes, not {len(raw)}")
         signer, q = cls(row, expected), int.from_bytes(raw[row.n + ID_BYTES :])
+        signer._fields = ffi.cast(_SIGNER, signer.pointer)
         ffi.memmove(signer._private, raw, expected)
         ffi.memmove(signer._fields.seed, raw, row.n)
         row._init(ffi.cast(_LEAF, signer.pointer), row.ots_type, signer._private + row.n, q)
@@ -132,7 +130,8 @@ class Signer(descriptor.Signer):
         """A coupon is wiped. With none, or another leaf's, the chains start from the seed."""
         self._checked(position)
         if coupon is not None:
-            if int.from_bytes(ffi.buffer(coupon, 4)) == self._fields.leaf.q + position + 1:
+            q = ffi.cast(_LEAF, self.pointer).q + position
+            if int.from_bytes(ffi.buffer(coupon, 4)) == q + 1:
                 return self.sign(message, b"", position, iter((coupon,)))
             lib.pqo_wipe(coupon, self.descriptor.token_bytes)
         return self.sign(message, b"", position)
@@ -142,7 +141,8 @@ class Signer(descriptor.Signer):
         row = self.descriptor
         signature = ffi.new(_BYTES, row.max_signature_bytes)
         row._add_path(signature, row.lms_type, self._leaf(position), self._fields.tree)
-        return bytes(ffi.buffer(signature)[-4 - row.height * row.n :])
+        path: bytes = ffi.buffer(signature)[-4 - row.height * row.n :]
+        return path
 
     def make_child(self, q: int) -> tuple["Signer", bytes]:
         """HSS's tree below a leaf, and its signed public key. Every call gives the same bytes."""

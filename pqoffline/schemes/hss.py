@@ -12,7 +12,6 @@ second test case.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
 from typing import NamedTuple
 
 from pqoffline._core import winternitz as core
@@ -138,7 +137,7 @@ class HssPrivateKey(HashBasedKey, TokenKey[_Coupon]):
 
     def _make_tokens(self, positions: Sequence[int], threads: int) -> list[_Coupon]:
         """The threads share out the trees, and then the coupons, so that none builds another's."""
-        numbers = [number for number, _ in groupby(self._leaf_at(p)[0] for p in positions)]
+        numbers = sorted({position >> self._sizes.height for position in positions})
         # Only the caller's thread sees Ctrl-C, so it alone builds trees that take long.
         is_quick = self._sizes.height == min(core.HEIGHTS)
         built = map_in_threads(self._bottom_tree, numbers, threads if is_quick else 1)

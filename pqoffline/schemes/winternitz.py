@@ -142,6 +142,11 @@ class Winternitz(HashBased):
     def _declared(self, spacing: Option) -> list[Option]:
         return [W, _LATER_HASH, spacing]
 
+    def _generate(self) -> PrivateKey:
+        if self._tree.height:
+            return super()._generate()
+        return WinternitzPrivateKey(self, core.Signer.generate(self._tree), 0)  # in one call
+
     def _built(self, signer: core.Signer, used: int, coupon: Token | None) -> PrivateKey:
         return WinternitzPrivateKey(self, signer, used, coupon)
 
