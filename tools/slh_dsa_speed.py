@@ -9,16 +9,21 @@ import ctypes
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from ctypes import byref, c_size_t, c_void_p
 from pathlib import Path
-from statistics import median
 
 import pqoffline as pq
+from pqoffline.records.provenance import host_provenance
+from pqoffline.records.ratios import Estimate, median_time, round_costs
+from pqoffline.records.record import Record
 from pqoffline.schemes.registry import built_in_names
+from pqoffline.targets.host.target import host_record
 
-SECONDS = 1.0  # for each operation of each set, unless MIN_TURNS take longer
-MIN_TURNS = 3
+SETS = [name for name in built_in_names() if name.startswith("slh-dsa-")]
+OPERATIONS = ("keygen", "sign", "verify")
+NANOSECONDS = 200_000_000  # for each operation of each set, within these numbers of turns
+MIN_TURNS, MAX_TURNS = 3, 30
 MESSAGE_BYTES = 32
 
 
@@ -65,21 +70,25 @@ class OpenSsl:
         self._call("EVP_PKEY_verify", self._verifier, *signed)
 
 
-def take_turns(*calls: Callable[[], object]) -> list[list[float]]:
-    """The seconds of each call, in each turn."""
-    turns: list[list[float]] = []
-    end = time.thread_time() + SECONDS
-    while len(turns) < MIN_TURNS or time.thread_time() < end:
-        turns.append([])
-        for call in calls:
-            start = time.thread_time()
+def take_turns(*calls: Callable[[], object]) -> list[list[int]]:
+    """For each call, its nanoseconds in each turn."""
+    times: list[list[int]] = [[] for _ in calls]
+    end = time.thread_time_ns() + NANOSECONDS
+    for turn in range(MAX_TURNS):
+        if turn >= MIN_TURNS and time.thread_time_ns() > end:
+            break
+        for call, taken in zip(calls, times, strict=True):
+            start = time.thread_time_ns()
             call()
-            turns[-1].append(time.thread_time() - start)
-    return turns
+            taken.append(time.thread_time_ns() - start)
+    return times
 
 
-def compare(library: ctypes.CDLL, name: str) -> list[tuple[float, float]]:
-    """Our seconds, and their ratio to OpenSSL's, to generate, to sign and to verify."""
+def measure(libcrypto: Path, name: str) -> Iterator[Record]:
+    """For each of OPERATIONS, our record and then OpenSSL's. A round is one turn."""
+    library = ctypes.CDLL(libcrypto.resolve())
+    library.OpenSSL_version.restype = ctypes.c_char_p
+    peer = " ".join(library.OpenSSL_version(0).decode().split()[:2])
     scheme, message = pq.scheme(name), os.urandom(MESSAGE_BYTES)
     key = scheme.generate()
     public, theirs = key.public_key(), OpenSsl(library, scheme, key.to_bytes())
@@ -97,26 +106,34 @@ def compare(library: ctypes.CDLL, name: str) -> list[tuple[float, float]]:
         ),
         take_turns(lambda: verify_all(public.verify), lambda: verify_all(theirs.verify)),
     ]
-    return [
-        (median(ours for ours, _ in turns) / calls, median(ours / peer for ours, peer in turns))
-        for turns, calls in zip(timings, (1, 1, len(signatures)), strict=True)
-    ]
+    for operation, sides, calls in zip(OPERATIONS, timings, (1, 1, len(signatures)), strict=True):
+        workload = {} if operation == "keygen" else {"message_bytes": MESSAGE_BYTES}
+        made = host_provenance() | {"clock": "time.thread_time_ns", "rounds": len(sides[0])}
+        ours, peers = ([each // calls for each in side] for side in sides)
+        record = host_record(scheme, workload, operation, "time_ns", ours, made)
+        yield record
+        yield record.with_samples(peers, implementation=peer, options={})
+
+
+def ratio(records: Sequence[Record], name: str, operation: str) -> float:
+    """Our time over OpenSSL's."""
+    ours, theirs = (round_costs(r) for r in records if (r.scheme, r.operation) == (name, operation))
+    return Estimate.of(ours / theirs).value
 
 
 def main(path: str = "", *names: str) -> int:
     if not Path(path).is_file():
         print(__doc__, file=sys.stderr)
         return 2
-    library = ctypes.CDLL(Path(path).resolve())
-    library.OpenSSL_version.restype = ctypes.c_char_p
-    print(f"Our median times, and their ratios to {library.OpenSSL_version(0).decode()}'s:\n")
     print("| Scheme | Key generation | Signing | Verification |\n|---|---|---|---|")
     worst = 0.0
-    for name in names or [name for name in built_in_names() if name.startswith("slh-dsa-")]:
-        figures = compare(library, name)
-        cells = " | ".join(f"{1000 * ours:.3g} ms ({ratio:.2f})" for ours, ratio in figures)
-        print(f"| `{name}` | {cells} |", flush=True)
-        worst = max(worst, *(ratio for _, ratio in figures))
+    for name in names or SETS:
+        records = list(measure(Path(path), name))
+        ratios = {r.operation: ratio(records, name, r.operation) for r in records}
+        cells = (f"{median_time(r.samples)} ({ratios[r.operation]:.2f})" for r in records[::2])
+        print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
+        worst = max(worst, *ratios.values())
+    print(f"\nThese are our median times, and their ratios to {records[-1].implementation}'s.")
     return int(worst > 1)
 
 

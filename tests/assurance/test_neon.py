@@ -10,7 +10,7 @@ import unicorn
 from unicorn import arm64_const
 
 from tests.native import CSRC, FLAGS, compiler, tool
-from tools.aarch64.__main__ import ROWS, measure
+from tools.aarch64.counts import ROWS, measure
 from tools.aarch64.machine import NEON, OPERATIONS, PORTABLE, Machine
 
 KERNELS = Path(__file__).with_name("neon_kernels.c")
