@@ -14,7 +14,9 @@ from pqoffline.cli.app import build_app
 from pqoffline.errors import MissingTool
 from pqoffline.schemes.hsm.softhsm import find_softhsm, throwaway_token
 from pqoffline.tls import provider
-from tools import manual_figures
+from tools.manual_figures import pages as generated
+from tools.manual_figures.tables import TABLES
+from tools.manual_figures.values import values
 
 ROOT = Path(__file__).resolve().parents[1]
 DOCS = ROOT / "docs"
@@ -69,10 +71,11 @@ def test_the_readme_links_to_every_page():
     assert {ROOT / target for target in links(PAGES[0])} >= set(PAGES[1:])
 
 
-def test_the_tables_of_figures_follow_from_the_stored_records():
-    pages = manual_figures.pages()
-    found = [block[2] for text in pages.values() for block in manual_figures.BLOCK.finditer(text)]
-    assert sorted(found) == sorted(manual_figures.TABLES)
+def test_each_figure_stands_once_and_follows_from_the_records_or_the_code():
+    pages = generated.pages()
+    manual = "".join(pages.values())
+    for marker, names in [(generated.TABLE, TABLES), (generated.VALUE, values())]:
+        assert sorted(found["name"] for found in marker.finditer(manual)) == sorted(names)
     assert {page: read(page) for page in pages} == pages, "run python -m tools.manual_figures"
 
 

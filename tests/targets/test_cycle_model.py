@@ -18,7 +18,8 @@ On the fitted rows the mean and worst errors are 1.7% and 11.1% on the M4 (39 op
 largest are UOV's, whose keys reach the fast bank), and 1.0% and 1.8% on the M3 (21). Held out, the
 largest are BIKE's encapsulation on the M4 (+9.4% and +6.9%), Saber clean on the M3 (-4.0 to -6.1%),
 and in slow RAM Dilithium (+7.4 to +10.2%), whose stack reaches the board's fast bank. Version 1 is
-out on those rows by 5.5% and 11.4% on the M4, and by 6.5% and 12.4% on the M3.
+out on those rows by 5.5% and 11.4% on the M4, and by 6.5% and 12.4% on the M3. The M3's first
+evaluation on them gave 2.0% and 10.1%, after which a rule was changed.
 
 AES-128 of Ko-/aes-armcortexm at bed6379, in fast RAM and without the caller, had no part in the
 fitting. Its counts are from an STM32L100 and an STM32F407.

@@ -1,40 +1,17 @@
-"""Writes the manual's tables of figures, and the README's picture, from stored records.
+"""The manual's generated tables, in Markdown."""
 
-python -m tools.manual_figures                   rewrite them from docs/records/
-python -m tools.manual_figures speed cortex-m    measure these again first; keep the cores idle
+from collections.abc import Sequence
 
-A table stands in its page between the lines <!-- generated: NAME --> and <!-- end -->.
-"""
-
-import argparse
-import re
-from collections.abc import Callable, Sequence
-from pathlib import Path
-
-import pqoffline as pq
-from pqoffline.records.record import Record, read_records, to_jsonl
+from pqoffline.records.record import Record
 from pqoffline.records.units import format_value, significant
 from pqoffline.report.table import Table
-from pqoffline.targets.benchmark import bench_records, resolve_schemes
-from pqoffline.targets.host.peers import COMPARISONS, Comparison, measure_peers
-from pqoffline.targets.settings import Settings
+from pqoffline.studies.lazy_falcon import side_channel
+from pqoffline.studies.lazy_falcon.recovery_observations import recovery_series
+from pqoffline.targets.benchmark import resolve_schemes
+from pqoffline.targets.host.peers import COMPARISONS, Comparison
+from tools import slh_dsa_speed
+from tools.manual_figures.records import CORES, ON_CORES, SEED, stored, stored_run
 
-ROOT = Path(__file__).resolve().parents[1]
-RECORDS = ROOT / "docs" / "records"
-BLOCK = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
-
-CORES = ("m0plus", "m3", "m4", "m33")
-SEED = 1
-# Each scheme's operations, and the runs of each. Signing that retries needs many.
-ON_CORES = {
-    "lazy-falcon-512": {"offline": 10, "online": 10},
-    "oo-falcon-512": {"offline": 16, "online": 10, "verify": 10},
-    "falcon-512": {"keygen": 10, "sign": 10, "sign_unprepared": 10, "verify_unprepared": 10},
-    "falcon-512:profile=small": {"sign_unprepared": 10},
-    "ml-dsa-44": {"keygen": 10, "online": 100, "sign_unprepared": 100, "verify_unprepared": 10},
-    "ml-dsa-44:profile=small": {"online": 100, "sign_unprepared": 100},
-    "lms:height=5": {"online": 10, "verify": 10},
-}
 # The README's rows, by the labels and key forms of both sides.
 HEADLINE = {
     ("falcon-512 keygen", "py-fn-dsa keygen"): ("Falcon-512 key generation", "py-fn-dsa"),
@@ -52,25 +29,6 @@ HEADLINE = {
     ),
     ("ml-dsa-44 online", "our ml-dsa-44 sign"): ("ML-DSA-44 online", "Our own, with no coupons"),
 }
-
-
-def measure_cores() -> list[Record]:
-    return [
-        record
-        for core in CORES
-        for name, operations in ON_CORES.items()
-        for operation, runs in operations.items()
-        for record in bench_records(
-            resolve_schemes(name), core, None, operation, runs, None, Settings(seed=SEED)
-        )
-    ]
-
-
-MEASURE: dict[str, Callable[[], list[Record]]] = {"speed": measure_peers, "cortex-m": measure_cores}
-
-
-def stored(name: str) -> Sequence[Record]:
-    return read_records(RECORDS / f"{name}.jsonl")
 
 
 def speed() -> str:
@@ -134,6 +92,60 @@ def cortex_m() -> str:
     )
 
 
+def slh_dsa() -> str:
+    records = stored("slh-dsa")
+    cells = []
+    for family in ("sha2", "shake"):
+        names = [name for name in slh_dsa_speed.SETS if family in name]
+        ratios = (
+            [slh_dsa_speed.ratio(records, name, operation) for name in names]
+            for operation in slh_dsa_speed.OPERATIONS
+        )
+        cells.append([family.upper(), *(f"{min(x):.2f} to {max(x):.2f}" for x in ratios)])
+    table = Table(["Sets", *slh_dsa_speed.OPERATIONS], cells, "lrrr")
+    peer = records[-1]
+    return (
+        f"{_markdown(table)}\nThese are ratios of CPU time to {peer.implementation}'s, measured on "
+        f"{peer.provenance['cpu']}.\n"
+    )
+
+
+def key_recovery() -> str:
+    results = stored_run("lazy-falcon")
+    cells = []
+    for fallen, errors in zip(
+        *(recovery_series(results, metric) for metric in ("recovered", "coefficient_error")),
+        strict=True,
+    ):
+        keys = fallen.records[-1].samples
+        close = (
+            f"{count:,}"
+            for count, record in zip(errors.counts, errors.records, strict=True)
+            if min(record.samples) <= 1
+        )
+        share = f"{sum(keys):g} of {len(keys)}"
+        cells.append([fallen.label, share, f"{fallen.counts[-1]:,}", next(close, "none")])
+    headers = ["Blinding", "Keys recovered", "Within signatures", "First close estimate"]
+    return _markdown(Table(headers, cells, "lrrr"))
+
+
+def power_analysis() -> str:
+    """The traces that the better hypothesis needs."""
+    results = stored_run("lazy-falcon")
+    trials = {
+        "Traces without blinding": (side_channel.PLAIN_PRODUCT, side_channel.PLAIN_FRACTIONS),
+        "With blinding": (side_channel.BLINDED_PRODUCT, side_channel.BLINDED_FRACTIONS),
+    }
+    noises = side_channel.needs(results, side_channel.PLAIN_PRODUCT)
+    cells = []
+    for title, hypotheses in trials.items():
+        by_noise = zip(*(side_channel.needs(results, x).values() for x in hypotheses), strict=True)
+        fewest = (min(each, key=lambda x: (x.traces, not x.is_found)) for each in by_noise)
+        cells.append([title, *map(str, fewest)])
+    headers = ["Noise, in bits", *(f"{noise:g}" for noise in noises)]
+    return _markdown(Table(headers, cells, "l" + "r" * len(noises)))
+
+
 def _markdown(table: Table) -> str:
     """Without the padding and the escapes of a table for users' text."""
     rule = ["---:" if side == "r" else "---" for side in table.align]
@@ -142,32 +154,11 @@ def _markdown(table: Table) -> str:
     return "".join(f"|{'|'.join(row)}|\n" for row in [table.headers, rule, *rows])
 
 
-TABLES = {"speed": speed, "headline": headline, "cortex-m": cortex_m}
-
-
-def pages() -> dict[Path, str]:
-    """Each page that has a generated table, as it should read."""
-    texts = {path: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
-    return {
-        path: BLOCK.sub(lambda block: block[1] + TABLES[block[2]]() + block[3], text)
-        for path, text in texts.items()
-        if BLOCK.search(text)
-    }
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", nargs="*", metavar="|".join(MEASURE))
-    names = parser.parse_args().measure
-    if unknown := set(names) - set(MEASURE):
-        parser.error(f"cannot measure {min(unknown)}: choose from {', '.join(MEASURE)}")
-    for name in names:
-        (RECORDS / f"{name}.jsonl").write_text(to_jsonl(MEASURE[name]()))
-    for path, text in pages().items():
-        path.write_text(text)
-    picture = pq.reproduce("lazy-falcon", results="reference").figures["headline"]
-    picture.savefig(ROOT / "docs" / "headline.png", dpi=100)
-
-
-if __name__ == "__main__":
-    main()
+TABLES = {
+    "speed": speed,
+    "headline": headline,
+    "cortex-m": cortex_m,
+    "slh-dsa": slh_dsa,
+    "key-recovery": key_recovery,
+    "power-analysis": power_analysis,
+}
