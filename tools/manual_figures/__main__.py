@@ -14,7 +14,7 @@ from tools.manual_figures.records import PARTS, ROOT, renew
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.manual_figures", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}, or all")
-    parser.add_argument("--libcrypto", type=Path, help="of OpenSSL 3.5 or later, for slh-dsa")
+    parser.add_argument("--libcrypto", type=Path, help="for slh-dsa: that of the newest OpenSSL")
     options = parser.parse_args()
     if unknown := set(options.parts) - {*PARTS, "all"}:
         parser.error(f"cannot measure {min(unknown)}: choose from {', '.join(PARTS)}, or all")
