@@ -41,7 +41,7 @@ Number = float | None
 def trace(
     context: typer.Context,
     scheme: Annotated[Text, typer.Argument(help="What runs.", metavar="[SCHEME]")] = None,
-    target: Annotated[Text, _option("T", "m3, m4 (the default), a board or a board file.")] = None,
+    target: Annotated[Text, _option("T", "An emulated core (m4 by default) or a board.")] = None,
     port: Annotated[Text, _option("PORT", "The board's serial port.", "--port")] = None,
     rounds: Annotated[int | None, _option("N", "Keys to make and sign with: 1 by default.")] = None,
     operation: Annotated[

@@ -43,16 +43,24 @@ _FLASH_METRICS = {field.name for field in fields(FlashUse)}
 
 @dataclass(frozen=True, kw_only=True)
 class Costs:
-    """The processor's mean work for one signature. The node adds its radio and storage."""
+    """The processor's mean work for one signature. The node adds its radio and storage.
+
+    `monolithic` is by default `offline` and `online` together. A signature takes a geometric number
+    of attempts, whose mean is `attempts`, and each takes a coupon of `coupon_bytes`. `once` is the
+    part of `online` and of `monolithic` that no further attempt repeats.
+
+    `offline_flash` and `online_flash` are the bytes that a signature's coupons read, program and
+    erase. By default they are programmed offline, and read and erased online. A request without a
+    coupon uses no flash.
+    """
 
     offline: Work
     online: Work
-    monolithic: Work | None = None  # by default, offline and online together
-    attempts: float = 1.0  # the mean of a geometric number, each of which takes a coupon
-    once: Work = NO_WORK  # the part of online and of monolithic that no further attempt repeats
+    monolithic: Work | None = None
+    attempts: float = 1.0
+    once: Work = NO_WORK
     coupon_bytes: int = 0
     signature_bytes: int = 0
-    # By default the coupons are programmed offline, and read and erased online.
     offline_flash: FlashUse | None = None
     online_flash: FlashUse | None = None
 

@@ -22,12 +22,22 @@ class Ledger:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Outcome:
-    # One entry a request
+    """The fate of each request, the node's state over time, and where the `joules` went.
+
+    `arrival_seconds` and `latency_seconds` have one entry a request. A latency lasts until the
+    signature is ready, and is NaN if it never was.
+
+    `seconds`, `charge` and `coupons` have one entry at the start, and one after each step. A charge
+    is a share of the usable energy, which leakage can take below 0.
+
+    In `joules`, `harvested` is the sum of `offline`, `requests`, `slept`, `leaked`, `spilled` and
+    `gained`.
+    """
+
     arrival_seconds: Floats
-    latency_seconds: Floats  # until its signature is ready; NaN if it never was
-    # One entry at the start, and one after each step
+    latency_seconds: Floats
     seconds: Floats
-    charge: Floats  # a share of the usable energy, which leakage can take below 0
+    charge: Floats
     coupons: Floats
     dropped: int
     joules: Ledger

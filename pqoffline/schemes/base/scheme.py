@@ -105,7 +105,12 @@ class Scheme(ABC):
         message_length: int,
         context: BytesLike = NO_CONTEXT,
     ) -> StreamVerifier:
-        """A verifier that holds only `public.anchor()`, and asks for all else in chunks."""
+        """A verifier that holds only `public.anchor()`, and asks for all else in chunks.
+
+        Iterate over it for the requests, `feed` it each chunk, and then call `finish` for the
+        verdict. A message has fewer than 2^64 bytes. Raises InvalidOption for a bad length, or
+        unless the scheme `has_stream_verifier`.
+        """
         from pqoffline._core.stream import Stream
         from pqoffline.schemes.streaming import StreamVerifier
 

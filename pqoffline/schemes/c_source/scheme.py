@@ -43,6 +43,11 @@ def c_scheme(
 
     The code runs with your rights, so name only a folder that you trust.
 
+    NIST's form has crypto_sign_keypair, crypto_sign, crypto_sign_open and the three CRYPTO_ sizes,
+    in api.h or else sign.h. PQClean's puts a namespace before those, and has crypto_sign_signature
+    and crypto_sign_verify, with or without _ctx. pqm4's has size_t lengths, may take a context
+    before the key, and may link to other folders' files.
+
     `include` is further folders of headers. `define` is macros, as in {"MODE": 3} or ["MODE=3"].
     `name` replaces the folder's in records and key files. `flags` go to the compiler after ours.
     `sources` is further files or folders to compile, and `exclude` is patterns of files' names to
