@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pqoffline as pq
-from pqoffline import energy, plugin, records, studies, sweeps, targets, testing
+from pqoffline import energy, plugin, records, studies, sweeps, targets, testing, tls
 from pqoffline.analysis import harvesting, kernels
 from pqoffline.studies.study import Reproduction
 
@@ -22,6 +22,7 @@ MODULES = {
         studies,
         sweeps,
         targets,
+        tls,
     )
 }
 PINNED = Path(__file__).with_name("public_api.txt").read_text().splitlines()
@@ -79,12 +80,32 @@ def test_names_and_signatures_are_as_pinned():
     assert {(owner, name) for owner, name in map(split, PINNED) if owner in MODULES} == exported()
 
 
-def test_the_manual_lists_exactly_the_exported_names():
+def listed_in_the_manual():
     table = MANUAL.read_text().partition("## What is public")[2].partition("\n## ")[0]
     listed, module = set(), None
     for first, names in re.findall(r"^\| (?:`([\w.]+)` )?\| (`.*?) \|", table, re.MULTILINE):
         module = first or module
         listed |= {(module, name) for name in re.findall(r"`(\w+)`", names)}
+    return listed
+
+
+def test_the_manual_lists_exactly_the_exported_names():
     # The manual teaches the simulator's own home. The pinned lines have its released one.
     home = {"pqoffline.analysis.harvesting": "pqoffline.energy.harvesting"}
-    assert listed == {(home.get(owner, owner), name) for owner, name in exported()}
+    assert listed_in_the_manual() == {(home.get(owner, owner), name) for owner, name in exported()}
+
+
+def internal_imports(text):
+    """What a page imports from the package, or a module of it, that is not public."""
+    imports = re.findall(r"^(?:>>> )?from (pqoffline[\w.]*) import (.*)", text, re.MULTILINE)
+    names = {f"{module}.{name}" for module, listed in imports for name in listed.split(", ")}
+    names |= set(re.findall(r"^(?:>>> )?import (pqoffline\.[\w.]+)", text, re.MULTILINE))
+    table = listed_in_the_manual()
+    return names - {module for module, _ in table} - {".".join(pair) for pair in table}
+
+
+def test_no_page_teaches_an_internal_import():
+    pages = [MANUAL.parents[1] / "README.md", *MANUAL.parent.glob("*.md")]
+    assert {name for page in pages for name in internal_imports(page.read_text())} == set()
+    lesson = ">>> from pqoffline.targets import Machine, progress\nimport pqoffline.keys\n"
+    assert internal_imports(lesson) == {"pqoffline.targets.progress", "pqoffline.keys"}
