@@ -8,7 +8,7 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from pqoffline.errors import DeviceError
@@ -52,9 +52,10 @@ def digest(*parts: str | bytes) -> str:
     return hashlib.sha256(b"".join(hashes)).hexdigest()[:32]
 
 
-def named_files(text: bytes) -> list[str]:
+@lru_cache(1024)  # each image has mostly the same sources
+def named_files(text: bytes) -> tuple[str, ...]:
     """Whatever a source might include."""
-    return [name.decode() for name in _FILE_NAME.findall(text)]
+    return tuple(name.decode() for name in _FILE_NAME.findall(text))
 
 
 def named_libraries(options: Sequence[str]) -> list[Path]:
@@ -74,7 +75,8 @@ class Includes:
         self._folders = folders
         self.text = cache(Path.read_bytes)
         self._named_by = cache(self._find)
-        self._file_in = cache(_file_in)
+        self._file_in = cache(self._look_up)
+        self._resolved = cache(lambda folder: Path(folder).resolve())
 
     def closure(self, *paths: Path) -> list[Path]:
         """The files, and all that they lead to."""
@@ -97,15 +99,17 @@ class Includes:
         return finder.closure(*sources, *filter(Path.is_file, named))
 
     def _find(self, path: Path) -> list[Path]:
-        folders, names = (path.parent, *self._folders), named_files(self.text(path))
+        folders, names = [*map(str, (path.parent, *self._folders))], named_files(self.text(path))
         places = (self._file_in(folder, name) for name in names for folder in folders)
         return list(dict.fromkeys(filter(None, places)))
 
-
-def _file_in(folder: Path, name: str) -> Path | None:
-    # A link to a file includes from the folder of the link, so only folders are resolved.
-    path = folder / name
-    return path.parent.resolve() / path.name if path.is_file() else None
+    def _look_up(self, folder: str, name: str) -> Path | None:
+        # Most look-ups fail, and with pathlib they would take most of a cached build's time.
+        if not os.path.isfile(path := os.path.join(folder, name)):  # noqa: PTH113, PTH118
+            return None
+        # A link to a file includes from the folder of the link, so only folders are resolved.
+        parent, name = os.path.split(path)
+        return self._resolved(parent) / name
 
 
 def compile_all(
@@ -139,7 +143,8 @@ def cached(name: str, build: Callable[[Path], object]) -> Path:
 
     Both enter the cache whole, by renaming, so processes can share the cache.
     """
-    path, seal = cache_folder() / name, cache_folder() / f"{name}.digest"
+    path = cache_folder() / name
+    seal = path.with_name(f"{name}.digest")
     try:
         is_sound = seal.read_bytes() == digest(name, path.read_bytes()).encode()
     except OSError:

@@ -84,7 +84,8 @@ _NOT_PORTABLE = ("arch", "ffi", "tls")
 
 def core_sources(backend: str = "armv7m") -> list[Path]:
     """The C core as firmware builds it, with the kernels of a core's back end."""
-    portable = [p for p in CSRC.rglob("*.c") if p.relative_to(CSRC).parts[0] not in _NOT_PORTABLE]
+    folders = [folder for folder in CSRC.iterdir() if folder.name not in _NOT_PORTABLE]
+    portable = [path for folder in folders for path in folder.rglob("*.c")]
     portable.remove(CSRC / "schemes" / "list.c")  # it would link every scheme
     return sorted([*portable, *CSRC.glob(f"arch/{backend}/*.[cS]")])
 
