@@ -57,14 +57,23 @@ EXCEPTIONS = {
 }
 
 
+def may_not_exist(instruction: Instruction, core: Core) -> bool:
+    """Whether `check_exists` could refuse it."""
+    return not instruction.name or instruction.is_floating_point or _lacks(core, instruction)
+
+
+def _lacks(core: Core, instruction: Instruction) -> bool:
+    return (not core.has_dsp and instruction.is_dsp) or (
+        core.architecture == "armv6m" and not instruction.is_in_armv6m
+    )
+
+
 def check_exists(instruction: Instruction, core: Core, fpu_is_on: Callable[[], bool]) -> None:
     """Raises a Fault if the core cannot run the instruction, though unicorn might."""
     address = instruction.address
     if not instruction.name:
         raise Fault(Cause.UNDEFINED, address, "an undefined instruction")
-    if (instruction.is_dsp and not core.has_dsp) or (
-        core.architecture == "armv6m" and not instruction.is_in_armv6m
-    ):
+    if _lacks(core, instruction):
         raise Fault(Cause.UNDEFINED, address, f"`{instruction}`, which a {core.title} lacks")
     if instruction.is_floating_point and not core.fpu:
         raise Fault(Cause.NO_FPU, address, f"`{instruction}`, which a {core.title} lacks")

@@ -26,7 +26,6 @@ _FPU_IDS = [
     *range(arm_const.UC_ARM_REG_S0, arm_const.UC_ARM_REG_S31 + 1),
 ]
 THUMB_STATE = 1 << 24  # in xPSR
-_NEVER = 0xFFFF_FFFF  # unicorn wants an address to stop at, and no instruction has an odd one
 
 
 class Retranslate(Exception):
@@ -73,6 +72,9 @@ class Processor:
         # UC_MODE_MCLASS would replace the model with a Cortex-M33.
         self.engine = engine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
         engine.ctl_set_cpu_model(getattr(arm_const, self.core.unicorn_model))
+        # With an empty list of exits, unicorn ignores the address to stop at. Otherwise it would
+        # look that up in the TLB at each start, and so for each byte that the UART receives.
+        engine.ctl_exits_enabled(True)
         engine.mem_map(*pages(memory.flash), unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
         ram_start, ram_bytes = pages(memory.ram)
         # The pages of RAM are ours, so that the meter can read the end of a heap there.
@@ -232,7 +234,7 @@ class Processor:
     def _run(self, address: int) -> int:
         self._refused = None
         try:
-            self.engine.emu_start(address | 1, _NEVER)
+            self.engine.emu_start(address | 1, 0)
         except unicorn.UcError as error:
             self._check_meter()
             raise self._explain(error) from None
@@ -249,7 +251,8 @@ class Processor:
         if state in (State.UNALIGNED_ON_ENTRY, State.UNALIGNED_ON_EXIT):
             demands = self._demands[self.meter.stop_address][state is State.UNALIGNED_ON_EXIT]
             culprit = demands[self.meter.stop_register].instruction
-            raise Fault(Cause.UNALIGNED, culprit.address, f"an unaligned `{culprit}`")
+            address = blocks.word_of(self.meter.stop_address) + culprit.address
+            raise Fault(Cause.UNALIGNED, address, f"an unaligned `{culprit}`")
 
     def _explain(self, error: unicorn.UcError) -> Exception:
         if error.errno not in ERRORS:
@@ -307,17 +310,21 @@ class Processor:
 
     def _price(self, address: int, size: int) -> None:
         code = bytes(self.engine.mem_read(address, size))
-        block, price, stack, demands = self._analyse(address, code, self.conditional_at(address))
-        for instruction in block:
-            hard_faults.check_exists(instruction, self.core, self.fpu_is_on)
-        self._follow_stack(address, stack)
-        self.addresses[address] = tuple(instruction.address for instruction in block)
-        self._demands[address] = on_entry, on_exit = demands
+        block, word = (
+            self._analyse(address, code, self.conditional_at(address)),
+            blocks.word_of(address),
+        )
+        if block.is_doubtful:
+            for instruction in self._decoder.decode(code, address):
+                hard_faults.check_exists(instruction, self.core, self.fpu_is_on)
+        self._follow_stack(address, block.stack)
+        self.addresses[address] = tuple([word + offset for offset in block.offsets])
+        self._demands[address] = on_entry, on_exit = block.demands
         self.meter.set_block(
             address,
             size,
-            price=price,
-            instructions=len(block),
+            price=block.price,
+            instructions=len(block.offsets),
             on_entry={register: demand.residue for register, demand in on_entry.items()},
             on_exit={register: demand.residue for register, demand in on_exit.items()},
         )
@@ -325,7 +332,7 @@ class Processor:
     def _follow_stack(self, address: int, use: StackUse) -> None:
         self.meter.set_stack_use(address, use.depth, sets_pointer=bool(use.after_sets))
         # A block that sets the pointer and sets it back can only be checked from inside.
-        unseen = {*use.after_sets[:-1]} - self._hooked
+        unseen = {blocks.word_of(address) + offset for offset in use.after_sets[:-1]} - self._hooked
         if unseen and not self.conditional_at(address):  # unicorn cannot stop in an IT block
             for inside in unseen:
                 self.engine.hook_add(unicorn.UC_HOOK_CODE, self._check_stack, None, inside, inside)
