@@ -12,6 +12,7 @@ from pqoffline.studies.streaming import STUDY
 from pqoffline.studies.streaming.key_check import time_key_check
 from pqoffline.studies.streaming.rows import LABELS, PAPER, published, rows
 from pqoffline.studies.study import Reproduction
+from pqoffline.studies.verdicts import HOLDING
 from pqoffline.targets.device.boards import load_board
 from pqoffline.targets.streams import senders
 
@@ -27,13 +28,21 @@ def test_the_reference_judges_the_claims_and_has_every_row(reference):
     claims = reference.claims.set_index("id")
     assert set(claims.verdict) <= {"reproduced", "exceeded", "inconclusive", "differs"}
     assert claims.interval["ram-budget"] is None
-    # Rainbow has one signature, so its interval is the worst error of the M3's model alone.
-    ours = claims.ours["cycles-rainbow-1"]
-    assert claims.interval["cycles-rainbow-1"] == pytest.approx((0.939 * ours, 1.061 * ours))
     ran = rows(reference.run)
     assert list(ran) == list(LABELS)
     swept = [row for row in ran.values() if len({size for _, size in row.forms if size}) >= 5]
     assert {row.name.partition(":")[0] for row in swept} == set(PAPER)
+
+
+def test_a_quick_runs_one_signature_reverses_no_verdict(reference):
+    first = Results([record.with_samples(record.samples[:1]) for record in reference.run.records])
+    quick = {claim.id: claim for claim in STUDY.read_claims().judge(STUDY.observe(first))}
+    for full in reference.verdicts:
+        verdicts = {full.verdict, quick[full.id].verdict}
+        assert "differs" not in verdicts or verdicts.isdisjoint(HOLDING), full.id
+    # The interval of one signature is the worst error of the M3's model alone.
+    one = quick["cycles-rainbow-1"]
+    assert one.interval == pytest.approx((0.939 * one.ours, 1.061 * one.ours))
 
 
 @pytest.mark.parametrize("name", PAPER)
@@ -125,8 +134,10 @@ def test_a_tiny_run():
     assert row.anchor_hash == "shake_256" and 70_000 < row.ours["key_check"] < 98_000
     judged = study.claims[study.claims.ours.notna()].id
     assert set(judged) == {
-        f"{x}-falcon-512" for x in ("volume", "cycles", "core", "ram", "code", "hashing")
+        f"{x}-falcon-512" for x in ("volume", "cycles", "ram", "code", "hashing")
     }
+    again = next(senders(pq.scheme("falcon-512"), 33, seed=0))
+    assert row.ours["signature"] == len(again.data["signature"])
     assert list(study.figures) == list(STUDY.drawings)
 
 

@@ -2,6 +2,9 @@
 
 The schemes in `swept` also run under the profile `small`, with each of `chunk_sizes`, or of
 `slow_chunk_sizes` for those that stream a large key.
+
+Keys and messages come from `seed`, so a quick run's one signature is a full run's first. Rainbow's
+work varies by several percent with the signature, which could otherwise change a verdict.
 """
 
 from collections import Counter
@@ -9,7 +12,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Self
 
-from pydantic import PositiveInt, model_validator
+from pydantic import NonNegativeInt, PositiveInt, model_validator
 
 from pqoffline.errors import InvalidOption
 from pqoffline.records.provenance import host_provenance
@@ -31,6 +34,7 @@ NAME = "streaming"
 class Volume(Parameters):
     scheme: str
     runs: SampleCount
+    seed: NonNegativeInt = 0
 
     @model_validator(mode="after")
     def _check_scheme(self) -> Self:
@@ -42,6 +46,7 @@ class Verifier(OnDevice):
     scheme: str
     swept: list[str]
     chunk_sizes: list[PositiveInt]
+    seed: NonNegativeInt = 0
 
     @model_validator(mode="after")
     def _check_verifier(self) -> Self:
@@ -64,7 +69,7 @@ class Verifier(OnDevice):
 def volume(parameters: Volume) -> Iterator[Record]:
     """The sizes of key and signature, and all that the host's verifier asks for but the message."""
     scheme = registry.scheme(parameters.scheme)
-    signed = list(islice(senders(scheme, STREAMED_MESSAGE_BYTES), parameters.runs))
+    signed = list(islice(senders(scheme, STREAMED_MESSAGE_BYTES, parameters.seed), parameters.runs))
     asked = [_asked(scheme, sender) for sender in signed]
     sizes = {
         "public_key": [len(sender.data["public_key"]) for sender in signed],
@@ -82,7 +87,9 @@ def device(parameters: Verifier) -> Iterator[Record]:
 
     board, port = parameters.board, parameters.port or None
     forms = [scheme_on(board, each) for each in parameters.forms()]
-    signed = list(islice(senders(forms[0], STREAMED_MESSAGE_BYTES), parameters.runs))
+    signed = list(
+        islice(senders(forms[0], STREAMED_MESSAGE_BYTES, parameters.seed), parameters.runs)
+    )
     for form in show_progress(forms, f"Streaming to {forms[0].name} on {board.name}"):
         point = Point(form, "stream_verify", STREAMED_MESSAGE_BYTES)
         profile = board.emulated and form is forms[0]

@@ -50,7 +50,8 @@ def _remarks(row: Row, one_pass: Row | None) -> dict[str, str]:
         "cycles": "",
         "core": f"Ours is the total less {ours['key_check'] / 1e3:,.0f} k cycles of "
         f"{row.anchor_hash}, timed alone.",
-        "ram": "Ours is the profile fast, as for the cycles.",
+        "ram": "Ours is the profile fast, as for the cycles. Neither is a minimum, since both "
+        "spend spare RAM on speed.",
         "code": f"With the hash, ours is {ours['whole_code']:,.0f} bytes.",
     }
     if "small_ram" in ours:
