@@ -1,9 +1,10 @@
 import pytest
+from matplotlib.text import Text
 
 import pqoffline as pq
 from pqoffline.errors import MissingTool
 from pqoffline.records.record import to_jsonl
-from pqoffline.studies.batch import STUDY, observations, readings
+from pqoffline.studies.batch import STUDY, observations, readings, uncertainty
 from pqoffline.studies.data import read_toml
 from pqoffline.studies.results import Results
 from pqoffline.tls import provider
@@ -110,13 +111,38 @@ def test_a_small_gain_does_not_reproduce_a_large_one(reference):
 def test_latency_may_rise_by_a_quarter_or_half_a_millisecond(
     reference, plain, eager, rounds, verdict
 ):
-    records = [r for r in reference.run.records if r.metric != readings.MEDIAN_LATENCY]
+    batching, _ = rejudged(reference, lambda _: 4, metric="batch_size", load=readings.JUDGED_LOAD)
+    records = [r for r in batching.records if r.metric != readings.MEDIAN_LATENCY]
     for record in reference.run.select(metric="latency_ns", load=readings.JUDGED_LOAD):
         slow = (record.parameters["base"], record.parameters["mode"]) == (EMULATED, "eager")
         medians = [1e6 * (eager if slow else plain)] * rounds
         records.append(record.with_samples(medians, metric=readings.MEDIAN_LATENCY))
     claims = STUDY.read_claims().judge(STUDY.observe(Results(records)))
     assert {claim.id: claim.verdict for claim in claims}["latency"] == verdict
+
+
+def test_a_server_that_made_no_batches_does_not_reproduce_their_latency(reference):
+    level, _ = rejudged(reference, lambda _: 1e6, 6, metric=readings.MEDIAN_LATENCY)
+    for size, verdict in ((1, "depends on assumptions"), (4, "reproduced")):
+        records = [r.with_samples([size]) if r.metric == "batch_size" else r for r in level.records]
+        claims = STUDY.read_claims().judge(STUDY.observe(Results(records)))
+        assert {claim.id: claim.verdict for claim in claims}["latency"] == verdict
+
+
+def test_a_gain_is_the_one_in_its_figure(reference):
+    drawn = [text.get_text() for text in reference.figures["handshakes"].findobj(Text)]
+    ours = reference.claims.set_index("id").ours
+    for base, claim in observations.gain_claims().items():
+        rate = readings.servers(reference.run)[base].eager.peak(readings.CAPACITY)
+        gain = f"{ours[claim['id']]:.1f}\N{MULTIPLICATION SIGN}"
+        assert [text for text in drawn if f"{rate:,.0f}" in text and gain in text]
+
+
+def test_a_full_run_needs_none_of_the_allowances(reference, monkeypatch):
+    monkeypatch.setattr(uncertainty, "BUSY_DRIFT", 0.99)
+    for name in ("GROWTH_SCATTER", "LATENCY_SCATTER"):
+        monkeypatch.setattr(observations, name, 99)
+    assert STUDY.read_claims().judge(STUDY.observe(reference.run)) == reference.verdicts
 
 
 def test_a_run_without_the_medians_of_its_rounds_is_still_judged(reference):

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pqoffline.installing import extra_advice, program_advice
 from pqoffline.records.ratios import load_warning, median_time, round_costs
@@ -18,6 +17,7 @@ from pqoffline.studies.batch.readings import (
     CAPACITY,
     JUDGED_LOAD,
     JUDGED_SIZE,
+    Server,
     Servers,
     label,
     typical,
@@ -32,11 +32,13 @@ from pqoffline.studies.batch.uncertainty import (
 from pqoffline.studies.claims import Finding, Incomparable, NotRun, Observation
 from pqoffline.studies.data import read_toml
 from pqoffline.studies.results import Results, by_setting, setting
+from pqoffline.studies.verdicts import Assumption
 
 LINEAR_FROM, LINEAR_TO = 1024, 65535
 JUDGED_HSM_RATE = 100
 BY_CLOCK = "handshakes_per_second"
 ALLOWED_SHARE, ALLOWED_NS = 0.25, 500_000
+LEAST_BATCH = 2  # a server whose mean batch is smaller mostly signs one handshake at a time
 OTHER_TLS_CLAIMS = ("latency", "ahead-of-ecdsa", "old-clients", "same-certificate")
 
 
@@ -122,8 +124,8 @@ def _costs(results: Results) -> dict[str, Finding]:
             if {LINEAR_FROM, LINEAR_TO} <= set(costs := readings.batch_costs(results, base, metric))
         }
         if growth:
-            base = max(growth, key=lambda name: growth[name].value)
-            remark = f"It is over {label(base)}. Quadratic growth would give 64{TIMES}."
+            each = "; ".join(f"{label(base)}: {_times(x.value)}" for base, x in growth.items())
+            remark = f"{each}. Quadratic growth would give 64{TIMES}."
             found[claim] = worst(growth.values(), remark)
     return found
 
@@ -146,21 +148,30 @@ def _tls(results: Results) -> dict[str, Finding]:
         found["latency"] = _latency(results, servers)
     control = readings.control_server(results)
     if control and control.base == "ecdsa-p256" and "ml-dsa-44" in servers:
-        plain, batch, eager = (x.over(control, CAPACITY) for x in servers["ml-dsa-44"])
+        plain, batch, eager = servers["ml-dsa-44"]
         remark = (
-            f"Without batches it is {_times(plain)}, and with full ones {_times(batch)}. By the "
-            f"clock it is {_times(servers['ml-dsa-44'].eager.over(control, BY_CLOCK))}."
+            f"Without batches it is {_times(plain.gain(control, CAPACITY))}, and with full ones "
+            f"{_times(batch.gain(control, CAPACITY))}. By the clock it is "
+            f"{_times(eager.gain(control, BY_CLOCK))}."
         )
-        found["ahead-of-ecdsa"] = timed(results, eager, remark)
+        found["ahead-of-ecdsa"] = _peaks(results, eager, control, CAPACITY, remark)
     for claim, certificates in (("old-clients", "all"), ("same-certificate", "batch")):
         for record in results.select(operation="tls_fallback", certificates=certificates):
             found[claim] = Observation(min(record.samples))
     return found
 
 
+def _peaks(
+    results: Results, server: Server, other: Server, metric: str, remark: str = ""
+) -> Observation:
+    """The gain that the figure shows, with the interval of the rounds' own ratios."""
+    rounds = timed(results, server.over(other, metric), remark)
+    return replace(rounds, value=server.gain(other, metric))
+
+
 def _gain(results: Results, servers: Servers) -> Observation:
     plain, batch, eager = servers
-    by_clock = timed(results, eager.over(plain, BY_CLOCK))
+    by_clock = _peaks(results, eager, plain, BY_CLOCK)
     signing = "".join(
         f" A plain handshake takes the server {median_time(1e9 / plain.peak(CAPACITY))}, and a "
         f"signature timed alone from Python takes {median_time(typical(record))}."
@@ -171,16 +182,16 @@ def _gain(results: Results, servers: Servers) -> Observation:
         f"{np.mean(eager.at_peak('batch_size').samples):.1f}. By the clock, with the client on the "
         f"same machine, it gains {_times(by_clock.value)} "
         f"({' to '.join(map(significant, by_clock.bounds))}).{signing} A server that waits for "
-        f"full batches gains {_times(batch.over(plain, CAPACITY))}, and "
-        f"{_times(batch.over(plain, BY_CLOCK))} by the clock, at a cost in latency."
+        f"full batches gains {_times(batch.gain(plain, CAPACITY))}, and "
+        f"{_times(batch.gain(plain, BY_CLOCK))} by the clock, at a cost in latency."
     )
-    return timed(results, eager.over(plain, CAPACITY), remark)
+    return _peaks(results, eager, plain, CAPACITY, remark)
 
 
 def _latency(results: Results, servers: dict[str, Servers]) -> Finding:
     if load_warning(results.records):
         return Incomparable("Missing: idle cores. On a busy machine, latency is the scheduler's.")
-    rises, listed, filling, sizes = [], [], [], []
+    rises, listed, filling, filling_rises, sizes = [], [], [], [], []
     for base, (plain, batch, eager) in servers.items():
         if JUDGED_LOAD not in plain.latencies or JUDGED_LOAD not in eager.latencies:
             return Incomparable(
@@ -197,6 +208,7 @@ def _latency(results: Results, servers: dict[str, Servers]) -> Finding:
         listed.append(f"{label(base)}: {median_time(before)} to {median_time(after)}")
         if JUDGED_LOAD in batch.latencies:
             filling.append(typical(batch.latencies[JUDGED_LOAD]))
+            filling_rises.append(float(np.median((filling[-1] - before) / allowed)))
         if record := by_setting(eager.select("batch_size"), "load").get(JUDGED_LOAD):
             sizes.append(np.mean(record.samples))
     remark = (
@@ -208,7 +220,12 @@ def _latency(results: Results, servers: dict[str, Servers]) -> Finding:
             f" A server that waits for full batches takes {median_time(min(filling))} to "
             f"{median_time(max(filling))}."
         )
-    return worst(rises, remark)
+    seen = worst(rises, remark)
+    if not filling or max(sizes, default=1) >= LEAST_BATCH:
+        return seen
+    # A server that made no batches cannot show by itself that batches cost no latency.
+    waits = {"no wait": seen.value, "a wait for full batches": max(filling_rises)}
+    return replace(seen, assumption=Assumption("how long a server waits for a batch", waits))
 
 
 def _hsm(results: Results) -> dict[str, Finding]:
@@ -227,9 +244,9 @@ def _hsm(results: Results) -> dict[str, Finding]:
 
 
 def _span(servers: Collection[Servers], metric: str) -> str:
-    gains = [float(np.median(each.eager.over(each.plain, metric))) for each in servers]
+    gains = [each.eager.gain(each.plain, metric) for each in servers]
     return " to ".join(dict.fromkeys(f"{x:.1f}{TIMES}" for x in (min(gains), max(gains))))
 
 
-def _times(rounds: ArrayLike) -> str:
-    return significant(float(np.median(np.asarray(rounds)))) + TIMES
+def _times(ratio: float) -> str:
+    return significant(ratio) + TIMES

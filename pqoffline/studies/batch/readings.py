@@ -99,6 +99,10 @@ class Server:
         """The ratio of two peaks, in each round."""
         return _rounds(self.at_peak(metric)) / _rounds(other.at_peak(metric))
 
+    def gain(self, other: "Server", metric: str) -> float:
+        """The ratio of two median peaks, which is that of their bars in the figure."""
+        return self.peak(metric) / other.peak(metric)
+
     def median_latencies(self, load: float) -> NDArray[np.float64]:
         """Of each round. Runs of release 0.1.0 have one round, and no record of its median."""
         kept = by_setting(self.select(MEDIAN_LATENCY), "load").get(load)

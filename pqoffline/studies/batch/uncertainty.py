@@ -1,4 +1,8 @@
-"""How far a ratio of two timings on this machine may be off."""
+"""How far a ratio of two timings on this machine may be off.
+
+The allowances are judgement from a few runs. They only widen an interval, and a full run on an idle
+machine uses none of them.
+"""
 
 import math
 from collections.abc import Iterable
