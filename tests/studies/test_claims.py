@@ -21,7 +21,7 @@ def altered(reference, change):
 
 def test_the_reference_is_a_full_run_with_a_verdict_for_every_claim(reference):
     assert not reference.run.quick
-    assert len({claim.id for claim in reference.verdicts}) == 19
+    assert len({claim.id for claim in reference.verdicts}) == 18
     for claim in reference.verdicts:
         assert (claim.ours is None) == (claim.verdict in ("not comparable", "not run"))
         assert claim.reason
@@ -46,6 +46,7 @@ def test_ratios_have_one_scope_on_both_sides(reference):
         ("lazy-falcon-512", "online", "native"): 25,
         ("lazy-falcon-512", "online", "emulated"): 135,
         ("lazy-falcon-512", "verify", "integer"): 15,
+        ("lazy-falcon-512", "verify_unprepared", "integer"): 15,
         ("oo-falcon-512", "verify", "integer"): 100,
         ("ed25519", "sign", 32): 26,
         ("ed25519", "verify", 32): 54,
@@ -126,8 +127,15 @@ def test_one_long_signature_or_no_leakage_changes_the_verdict(reference):
     before = reference.claims.set_index("id").verdict
     after = altered(reference, change).claims.set_index("id").verdict
     assert before.compare(after).to_dict("index") == {
-        name: {"self": "reproduced", "other": "differs"} for name in ("oo-size", "leakage")
+        "oo-size": {"self": "reproduced", "other": "inconclusive"},
+        "leakage": {"self": "reproduced", "other": "differs"},
     }
+
+
+def test_the_summary_is_short_and_has_the_size_of_its_claim(reference):
+    assert len(re.findall(r"\.(?: |$)", reference.summary)) <= 4
+    size = reference.claims.set_index("id").ours["oo-size"]
+    assert f"{size:,.0f} bytes" in reference.summary
 
 
 @pytest.mark.parametrize(("online", "words"), [(25, "4.0. faster"), (300, "3.0. slower")])

@@ -42,7 +42,30 @@ def test_the_headline_and_summary_say_how_coupons_compare(older, theirs, signing
     drawn, summary = words_of("headline", records), summarise(Results(records))
     assert f"and {signing} than an Ed25519 that precomputes too" in drawn
     assert "not RFC 8032" in drawn
-    assert f"departs from RFC 8032, signing is {signing}, and with verifying {both}" in summary
+    assert f"and {signing} than ed25519-coupons, which precomputes too" in summary
+    assert f"and {both} than ed25519-coupons" in STUDY.html(Results(records))
+
+
+def test_both_sides_verify_from_an_encoded_key_where_a_run_timed_that(older):
+    def is_ours(record, operation):
+        is_lazy = record.scheme in ("lazy-falcon-512", "oo-falcon-512")
+        return is_lazy and (record.operation, record.metric) == (operation, "time_ns")
+
+    prepared = [
+        r.with_samples([100] * len(r.samples)) if r.metric == "time_ns" else r
+        for r in older
+        if not is_ours(r, "verify_unprepared")
+    ]
+    encoded = [
+        r.with_samples([300] * len(r.samples), operation="verify_unprepared")
+        for r in prepared
+        if is_ours(r, "verify")
+    ]
+    unlike, alike = (STUDY.observe(Results(x))["ed25519"] for x in (prepared, prepared + encoded))
+    assert (unlike.value, alike.value) == (1, 0.5) and "favours ours" in unlike.remark
+    assert "does too, it is 2.0\N{MULTIPLICATION SIGN} slower" in STUDY.html(
+        Results(prepared + encoded)
+    )
 
 
 def published():
@@ -55,8 +78,10 @@ def test_published_cycles_are_drawn_with_their_source(older, name):
     assert all(text in drawn for text in ("240 k", "720 k", "Ed25519: sign", "Owens et al."))
 
 
-def test_the_summary_gives_the_published_cycles(older):
-    assert "Ed25519 signs there in 240 k cycles (quoted)" in summarise(Results(older + published()))
+def test_the_page_gives_the_published_cycles(older):
+    assert "Ed25519 signs there in 240 k cycles (quoted)" in STUDY.html(
+        Results(older + published())
+    )
 
 
 def test_they_are_not_drawn_beside_other_cores_alone(older):

@@ -36,11 +36,17 @@ def test_a_run_without_estimates_has_no_verdict_figure_or_table(without):
 
 def test_a_run_with_them_has_all(results):
     study = Reproduction(STUDY, results)
-    assert (budget_claim(results).verdict, budget_claim(results).ours) == ("reproduced", 64)
-    assert "only where the model ends" in budget_claim(results).reason
     assert all(study.drawings[name].draw(results).axes for name in DRAWINGS)
     assert study.tables["security-choices"].rows["The authors' choice"][-3:] == ["99", "128", "99"]
-    assert "bits for no more offline work (modelled). That is no recommendation" in study.summary
+    assert "bits for no more offline work (modelled). That is no recommendation" in STUDY.html(
+        results
+    )
+
+
+def test_an_estimate_that_finds_no_limit_does_not_reproduce_one(results):
+    claim = budget_claim(results)
+    assert (claim.verdict, claim.ours) == ("not comparable", None)
+    assert "forgery 99. Even with 64 and no blinding, recovery costs 107" in claim.reason
 
 
 @pytest.mark.parametrize(("first_cheap", "verdict"), [(5, "differs"), (6, "reproduced")])

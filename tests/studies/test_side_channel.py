@@ -28,10 +28,15 @@ def claim(results):
 
 
 def changed(results, trial, traces, metric):
+    """The trial gets every secret at this count of traces, or else none at any."""
+
+    def change(record):
+        found = metric == experiment.FOUND
+        curve = {n: float(found and int(n) >= traces) for n in record.provenance["success"]}
+        return record.with_samples([traces], metric=metric).with_provenance({"success": curve})
+
     chosen = results.some(**trial._asdict())
-    return Results(
-        [r.with_samples([traces], metric=metric) if r in chosen else r for r in results.records]
-    )
+    return Results([change(r) if r in chosen else r for r in results.records])
 
 
 def test_the_controls_succeed_and_chance_does_not(results):
@@ -66,6 +71,21 @@ def test_a_gain_that_was_not_reached_is_a_lower_bound(results):
 )
 def test_the_claim_can_fail(results, trial, traces, metric, verdict):
     assert claim(changed(results, trial, traces, metric)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("last", "interval", "verdict"), [(0.75, (6, 24), "reproduced"), (0.7, (0, 24), "inconclusive")]
+)
+def test_the_interval_is_that_of_the_median_secret(results, last, interval, verdict):
+    """Of 20 secrets, the sign test's interval runs from the 6th found to the 15th."""
+    shares = {"2": 0.25, "4": 0.3, "8": 0.5, "16": last}
+    plain = results.some(**experiment.PLAIN_PRODUCT._asdict())
+    records = [
+        r.with_samples([8]).with_provenance({"secrets": 20, "success": shares}) if r in plain else r
+        for r in changed(results, experiment.PLAIN_FRACTIONS, 24, experiment.NOT_FOUND).records
+    ]
+    judged = claim(Results(records))
+    assert (judged.ours, judged.interval, judged.verdict) == (96 / 8, interval, verdict)
 
 
 @pytest.mark.parametrize(("cores", "traced"), [(["m3", "m4"], ["m4"]), (["m3"], []), ([], [])])

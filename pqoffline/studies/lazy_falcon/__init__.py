@@ -20,7 +20,7 @@ from pqoffline.studies.lazy_falcon import (
 )
 from pqoffline.studies.lazy_falcon.device_observations import omissions
 from pqoffline.studies.lazy_falcon.measurements import NAME
-from pqoffline.studies.lazy_falcon.observations import observe, summarise
+from pqoffline.studies.lazy_falcon.observations import further_findings, observe, summarise
 from pqoffline.studies.study import Drawing, Study
 
 STUDY = Study(
@@ -37,7 +37,7 @@ STUDY = Study(
     key_forms=(
         f"{key_note('sign', 'online', 'verify')} The exception is the paper's scope, in which the "
         "ratios to Falcon are judged: there Falcon signs from the raw basis, and our ML-DSA from "
-        "encoded keys."
+        "encoded keys. Beside Ed25519, a claim says how the public key is held."
     ),
     folder=EXPERIMENTS / NAME,
     experiments={
@@ -53,6 +53,7 @@ STUDY = Study(
     for_target=choose_devices,
     observe=observe,
     summarise=summarise,
+    html=further_findings,
     omissions=omissions,
     drawings={
         "headline": Drawing(

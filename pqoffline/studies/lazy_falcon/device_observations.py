@@ -39,14 +39,14 @@ def observe_devices(results: Results) -> dict[str, Observation | Incomparable]:
 
 
 def summarise_devices(results: Results) -> str:
-    """A further sentence of the summary, if any device counted cycles."""
+    """A paragraph, if any device counted cycles."""
     if (device := last_device(results)) is None:
         return ""
     falcon = (
         FIXED_PHASES["sign"] if FIXED_PHASES["sign"].is_shown(device) else FALCON_PHASES["sign"]
     )
     return (
-        f" On a {device.cpu.title}, {OO} signs in {_cycles(device, OO_PHASES['online'])} "
+        f"On a {device.cpu.title}, {OO} signs in {_cycles(device, OO_PHASES['online'])} "
         f"and Falcon, {'with doubles' if falcon.doubles else 'in fixed point'}, in "
         f"{_cycles(device, falcon)} ({device.basis}). That gain comes "
         "from our integer round-off, not from the authors' FFT form."

@@ -6,7 +6,7 @@ from pqoffline.records.ratios import Estimate, round_costs
 from pqoffline.records.units import TIMES, format_value
 from pqoffline.report.table import Table
 from pqoffline.schemes.estimator import MAX_SIGNATURES
-from pqoffline.studies.claims import Finding, NotRun, Observation
+from pqoffline.studies.claims import Finding, Incomparable, NotRun, Observation
 from pqoffline.studies.lazy_falcon.contenders import (
     BUDGET,
     BYTES,
@@ -133,15 +133,24 @@ def observe_budget(results: Results) -> Finding:
         f"and forgery {authors.forgery_bits:.0f}."
     )
     if largest == MAX_SIGNATURES:
-        remark += (
-            f" {MAX_SIGNATURES} is only where the model ends, and no limit that we found. It uses "
-            "second moments alone, while the fourth give the key away in the end."
+        unblinded = results.one(
+            scheme=LAZY,
+            operation="hints",
+            sigma=0,
+            budget=MAX_SIGNATURES,
+            log2_keys=LOG_SHORT_TERM_KEYS,
+        ).samples[0]
+        return Incomparable(
+            "Missing: the authors' analysis, or an estimate that could contradict it. Ours finds "
+            f"no limit up to {MAX_SIGNATURES} signatures, where it ends. {remark} Even with "
+            f"{MAX_SIGNATURES} and no blinding, recovery costs {unblinded:.0f} (all modelled). The "
+            "estimate uses second moments alone, while the fourth give the key away in the end."
         )
     return Observation(largest, "modelled", remark=remark)
 
 
 def summarise_estimates(results: Results) -> str:
-    """A sentence to follow the study's summary, if some choice beats the authors'."""
+    """A paragraph, if some choice beats the authors'."""
     if not has_estimates(results):
         return ""
     authors, candidates = choices(results)
@@ -149,7 +158,7 @@ def summarise_estimates(results: Results) -> str:
     if found is None or round(found.bits) <= round(authors.bits):
         return ""
     return (
-        f" Against known attacks, a sigma of {found.sigma:g}, a squared bound of "
+        f"Against known attacks, a sigma of {found.sigma:g}, a squared bound of "
         f"{found.bound:.2f}{TIMES} Falcon's and a budget of {found.budget:g} would give "
         f"{found.bits:.0f} bits for no more offline work (modelled).{_price(found)}"
     )

@@ -1,6 +1,7 @@
-"""Our value for each claim, and the run's finding in a sentence."""
+"""Our value for each claim, and the run's findings in words."""
 
 from dataclasses import replace
+from html import escape
 from statistics import fmean
 
 from pqoffline.records.ratios import Estimate, median_time, round_costs
@@ -33,13 +34,13 @@ _PAPERS_SCOPE = "In the paper's scope, where only the baseline hashes and encode
 
 def observe(results: Results) -> dict[str, Finding]:
     return {
-        "falcon-emulated": _against_falcon(results, "emulated"),
-        "falcon-native": _against_falcon(results, "native"),
+        "falcon-emulated": _against_falcon(results, "emulated", _in_integers(results)),
+        "falcon-native": _against_falcon(results, "native", _online_alone(results)),
         "ed25519": _against_ed25519(results),
         "dilithium-emulated": _against_dilithium(results, "lazy-emulated"),
         "dilithium-native": _against_dilithium(results, "lazy-native"),
         "falcon-size": _size_ratio(results),
-        "oo-size": _largest_signature(results),
+        "oo-size": _signature_size(results),
         "leakage": signatures_to_leak(results),
         "budget": observe_budget(results),
         "two-verifications": _timed(
@@ -47,42 +48,67 @@ def observe(results: Results) -> dict[str, Finding]:
         ),
         **_key_ffts(results),
         "online-ed25519-xeon": _online_against_ed25519(results),
-        "online-xeon": _online_against_falcon(results),
         **observe_devices(results),
         **observe_side_channel(results),
     }
 
 
 def summarise(results: Results) -> str:
-    ours, theirs = BYTES["oo"], BYTES["ed25519"]
-    offline = median_time(round_costs(offline_record(results, OO)))
+    ours, theirs = BYTES["oo"].sign(results), BYTES["ed25519"].sign(results)
+    coupons = ed25519_coupons(results)
+    rival = (
+        f", and {speed_words(coupons.sign(results), ours)} than {coupons.scheme}, which "
+        "precomputes too and so departs from RFC 8032"
+        if coupons
+        else ""
+    )
     return (
-        f"Once the message arrives, {OO} signs in "
-        f"{median_time(ours.sign(results))}, "
-        f"{speed_words(theirs.sign(results), ours.sign(results))} than PyNaCl's Ed25519, "
-        "which precomputes nothing. "
-        f"Signing and verifying together are "
-        f"{speed_words(theirs.total(results), ours.total(results))}. "
-        f"{_against_coupons(results)}The price is "
-        f"{offline} of offline work a message and a "
-        f"{fmean(_sizes(results, OO)):,.0f}-byte signature. All of these are measured, with "
-        "prepared keys, but PyNaCl decodes its public key in every call. "
+        f"Once the message arrives, {OO} signs in {median_time(ours)} with our integer round-off. "
+        f"That is {speed_words(theirs, ours)} than PyNaCl's Ed25519{rival}. "
+        f"The price is {median_time(round_costs(offline_record(results, OO)))} of offline work a "
+        f"message and a mean signature of {fmean(_sizes(results, OO)):,.0f} bytes (all measured). "
         f"It has {scheme(OO).security.bits} bits of security, against Falcon's "
         f"{scheme(FALCON).security.bits} (modelled)."
-        f"{summarise_estimates(results)}"
-        f"{summarise_devices(results)}"
     )
 
 
-def _against_coupons(results: Results) -> str:
-    if (theirs := ed25519_coupons(results)) is None:
-        return ""
-    ours = BYTES["oo"]
-    return (
-        f"Against {theirs.scheme}, which precomputes too and so departs from RFC 8032, signing is "
-        f"{speed_words(theirs.sign(results), ours.sign(results))}, and with verifying "
-        f"{speed_words(theirs.total(results), ours.total(results))}. "
+def further_findings(results: Results) -> str:
+    """Markup for the study's own section: what the summary has no room for."""
+    paragraphs = [
+        _with_verifying(results),
+        summarise_estimates(results),
+        summarise_devices(results),
+    ]
+    body = "".join(f"<p>{escape(text)}</p>" for text in paragraphs if text)
+    return f"<h3>Beyond the claims</h3>{body}"
+
+
+def _with_verifying(results: Results) -> str:
+    """The figures prepare our public key, which no Ed25519 here can do."""
+    rivals = {"PyNaCl's Ed25519": BYTES["ed25519"]}
+    if coupons := ed25519_coupons(results):
+        rivals[coupons.scheme] = coupons
+
+    def against_rivals(ours: Contender) -> str:
+        return " and ".join(
+            f"{speed_words(theirs.total(results), ours.total(results))} than {name}"
+            for name, theirs in rivals.items()
+        )
+
+    text = (
+        f"With its public key prepared, as in the figures, {OO} signs and verifies "
+        f"{against_rivals(BYTES['oo'])} (measured). Ed25519 decodes its key in every call."
     )
+    if alike := _from_encoded_key(results, BYTES["oo"]):
+        text += f" When ours does too, it is {against_rivals(alike)}."
+    return text
+
+
+def _from_encoded_key(results: Results, ours: Contender) -> Contender | None:
+    """One that verifies as PyNaCl does. Older runs did not time that."""
+    alike = replace(ours, verifying="verify_unprepared")
+    timed = results.select(scheme=ours.scheme, operation=alike.verifying, metric="time_ns")
+    return alike if timed else None
 
 
 def speed_words(baseline: Rounds, contender: Rounds) -> str:
@@ -97,33 +123,42 @@ def _timed(ratios: Rounds, remark: str = "") -> Observation:
     return Observation.of_rounds(ratios, remark, HOST_ERROR)
 
 
-def _against_falcon(results: Results, arithmetic: str) -> Observation:
+def _against_falcon(results: Results, arithmetic: str, more: str) -> Observation:
     falcon, lazy = PAPER[f"falcon-{arithmetic}"], PAPER[f"lazy-{arithmetic}"]
     prepared = Estimate.of(PREPARED_FALCON[arithmetic].total(results) / lazy.total(results))
     tabled = sum(falcon.published(results)) / sum(lazy.published(results))
     remark = (
         f"The authors' own cycle counts give {tabled:.1f}{TIMES} (quoted). Their Falcon starts "
         "from the raw basis; against a prepared Falcon key we measure "
-        f"{prepared.value:.1f}{TIMES}."
+        f"{prepared.value:.1f}{TIMES}. {more}"
     )
     return _timed(falcon.total(results) / lazy.total(results), remark)
 
 
-def _online_against_falcon(results: Results) -> Observation:
-    online = PAPER["lazy-native"].sign(results)
-    prepared = speed_words(PREPARED_FALCON["native"].sign(results), online)
-    remark = f"Falcon starts from the raw basis; against a prepared key it is {prepared}."
-    return _timed(PAPER["falcon-native"].sign(results) / online, remark)
+def _in_integers(results: Results) -> str:
+    words = speed_words(
+        BYTES["falcon-emulated"].total(results), BYTES["lazy-integer"].total(results)
+    )
+    return f"If Lazy Falcon rounds off in integers, whole calls with prepared keys are {words}."
+
+
+def _online_alone(results: Results) -> str:
+    words = speed_words(PAPER["falcon-native"].sign(results), PAPER["lazy-native"].sign(results))
+    return f"Without verifying, ours is {words} than Falcon from the raw basis."
 
 
 def _against_ed25519(results: Results) -> Observation:
-    theirs = BYTES["ed25519"].total(results)
-    unequal = speed_words(PAPER["ed25519"].total(results), PAPER["lazy-native"].total(results))
-    remark = (
-        f"{_PAPERS_SCOPE} it is {unequal}. The whole {OO}, with integer round-off, is "
-        f"{speed_words(theirs, BYTES['oo'].total(results))}."
+    theirs, prepared = BYTES["ed25519"].total(results), BYTES["lazy-native"]
+    alike = _from_encoded_key(results, prepared)
+    keys = (
+        "Both verify from an encoded public key. With ours prepared, as in the figures, it is "
+        f"{speed_words(theirs, prepared.total(results))}."
+        if alike
+        else "Only our public key is prepared, which favours ours."
     )
-    return _timed(theirs / BYTES["lazy-native"].total(results), remark)
+    unequal = speed_words(PAPER["ed25519"].total(results), PAPER["lazy-native"].total(results))
+    remark = f"{keys} {_PAPERS_SCOPE} it is {unequal}."
+    return _timed(theirs / (alike or prepared).total(results), remark)
 
 
 def _online_against_ed25519(results: Results) -> Observation:
@@ -181,6 +216,11 @@ def _size_ratio(results: Results) -> Observation:
     return Observation(theirs / fmean(_sizes(results, "falcon-padded-512")), remark=remark)
 
 
-def _largest_signature(results: Results) -> Observation:
+def _signature_size(results: Results) -> Observation:
+    """The claim is of every signature, so the interval is their whole range."""
     sizes = _sizes(results, OO)
-    return Observation(max(sizes), remark=f"The mean of {len(sizes):,} is {fmean(sizes):,.0f} B.")
+    remark = (
+        f"The longest of {len(sizes):,} has {max(sizes):,.0f} B, and a verifier accepts at most "
+        f"{scheme(OO).max_signature_bytes:,}."
+    )
+    return Observation(fmean(sizes), remark=remark, interval=(min(sizes), max(sizes)))

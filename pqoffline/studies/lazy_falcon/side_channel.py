@@ -6,8 +6,8 @@ As controls, a known token must succeed and shuffled traces must fail.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Annotated, NamedTuple, Self
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ from pqoffline.analysis.power import (
     traces_needed,
 )
 from pqoffline.capacity import require_memory
+from pqoffline.records.estimates import median_interval
 from pqoffline.records.record import InvalidResults, Record
 from pqoffline.studies.claims import Incomparable, Observation
 from pqoffline.studies.devices import OnCore
@@ -188,11 +189,7 @@ def _protection(results: Results) -> Observation | Incomparable:
 
     def best(*trials: Trial) -> dict[float, Need]:
         each = [needs(results, trial) for trial in trials]
-        # They get as many traces each, so one that succeeds comes before any that does not.
-        return {
-            noise: min((one[noise] for one in each), key=lambda x: (x.traces, not x.is_found))
-            for noise in each[0]
-        }
+        return {noise: _least(one[noise] for one in each) for noise in each[0]}
 
     plain, blinded = best(PLAIN_PRODUCT, PLAIN_FRACTIONS), best(BLINDED_PRODUCT, BLINDED_FRACTIONS)
     known = needs(results, TOKEN_KNOWN)
@@ -209,10 +206,39 @@ def _protection(results: Results) -> Observation | Incomparable:
         f"with noise {noise:g}, {plain[noise]} and {blinded[noise]}"
         for noise in sorted({judged[0], worst})
     )
-    bound = "" if blinded[worst].is_found else "Ours is a lower bound. "
+    bound = "" if blinded[worst].is_found else "Ours is a lower bound, and so is its interval. "
     remark = (
         f"{bound}The traces without and with blinding are: {levels}. A key allows 4. Blinding "
         "does not hide the key's own words: their Hamming weights, which a template would use, "
         f"show in {needs(results, KEY_WEIGHTS)[worst]} of the traces with noise {worst:g}."
     )
-    return Observation(blinded[worst].traces / plain[worst].traces, "modelled", remark=remark)
+    before = _best_interval(results, worst, PLAIN_PRODUCT, PLAIN_FRACTIONS)
+    after = _best_interval(results, worst, BLINDED_PRODUCT, BLINDED_FRACTIONS)
+    # Where the unblinded attack's interval has no upper end, the gain's has none above zero.
+    least = after[0].traces / before[1].traces if before[1].is_found else 0
+    return Observation(
+        blinded[worst].traces / plain[worst].traces,
+        "modelled",
+        remark=remark,
+        interval=(least, after[1].traces / before[0].traces),
+    )
+
+
+def _best_interval(results: Results, noise: float, *trials: Trial) -> tuple[Need, Need]:
+    """A count of traces is a median over the secrets, and this is that median's 95% interval."""
+    lows, highs = [], []
+    for trial in trials:
+        made = results.one(operation=OPERATION, noise=noise, **trial._asdict()).provenance
+        secrets, curve = cast(int, made["secrets"]), cast(dict[str, float], made["success"])
+        counts = sorted(map(int, curve))
+        right = np.rint([curve[str(count)] * secrets for count in counts])
+        ranks = median_interval(np.arange(1, secrets + 1)) or (1, secrets)
+        low, high = (traces_needed(counts, (right >= rank).tolist()) for rank in ranks)
+        lows.append(Need(low or counts[-1], low is not None))
+        highs.append(Need(high or counts[-1], high is not None))
+    return _least(lows), _least(highs)
+
+
+def _least(each: Iterable[Need]) -> Need:
+    """Trials get as many traces each, so one that succeeds comes before any that does not."""
+    return min(each, key=lambda need: (need.traces, not need.is_found))
