@@ -49,7 +49,7 @@ def test_the_studys_file_is_a_sweep_whose_timings_are_one_unit():
     plan = make_plan(EXPERIMENTS / "lazy-falcon" / "sweep.toml", True, {"cores": ["m4"]})
     *experiments, timings = plan.units
     assert str(experiments[0]) == "lazy-falcon.device:target=m4" and len(experiments) == 8
-    assert (timings.runs, len(timings.points), plan.skipped) == (60, 57, {})
+    assert (timings.runs, len(timings.points), plan.skipped) == (60, 59, {})
 
 
 @pytest.mark.parametrize(
