@@ -19,7 +19,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from pqoffline.errors import InvalidOption
-from pqoffline.report import fitting
+from pqoffline.report import export, fitting
 from pqoffline.report.drawn import drawn_csv
 
 # From Okabe and Ito's palette. Shapes or labels repeat whatever a colour says.
@@ -41,6 +41,7 @@ _SIZES = {
 }
 _SETTINGS: dict[Any, Any] = {
     "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # or each pass measures the axes again to place it
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": GREY,
@@ -128,16 +129,18 @@ class PaperFigure(Figure):
         self.savefig(buffer, format=file_format, **options)
         return buffer.getvalue()
 
+    def to_png(self) -> bytes:
+        """As a report has it: quicker to make than `savefig`'s, and smaller."""
+        with matplotlib.rc_context(dict(self._rc)):
+            return export.png(self)
+
     def to_csv(self) -> str:
         """Exactly what it draws: a line for each point, bar, interval, shade or label."""
         return drawn_csv(self)
 
     def to_files(self, stem: str) -> dict[str, bytes]:
         """A PNG, a PDF and a CSV, by name. None has a date, so equal results give equal files."""
-        png, engine = self.to_bytes("png"), self.get_layout_engine()
-        self.set_layout_engine("none")  # the PDF keeps the PNG's layout, which is slow to solve
-        pdf = self.to_bytes("pdf", metadata={"CreationDate": None})
-        self.set_layout_engine(engine)
+        png, pdf = self.to_png(), export.pdf(self)
         csv = self.to_csv().encode("utf-8-sig")  # or Excel reads it in the system's code page
         return {f"{stem}.png": png, f"{stem}.pdf": pdf, f"{stem}.csv": csv}
 

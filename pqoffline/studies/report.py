@@ -49,7 +49,7 @@ def render(reproduction: Reproduction) -> dict[str, bytes]:
     # Only one has a narrow form: each is drawn anew, and adds as much again to the page.
     if opening := opening_figure(reproduction):
         narrow = reproduction.figure(opening, width=_PHONE_INCHES)
-        files[_figure_file(study, opening, NARROW)] = narrow.to_bytes("png")
+        files[_figure_file(study, opening, NARROW)] = narrow.to_png()
     _texts([reproduction], files)
     return files
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -52,11 +53,12 @@ class Results:
 
         An option comes before a field, since `format` is both.
         """
-        return [
-            record
-            for record in self.records
-            if wanted.items() <= {**record.parameters, **vars(record), **record.options}.items()
-        ]
+        items = wanted.items()
+        return [record for record, settings in self._settings if items <= settings.items()]
+
+    @cached_property
+    def _settings(self) -> list[tuple[Record, dict[str, object]]]:
+        return [(x, {**x.parameters, **vars(x), **x.options}) for x in self.records]
 
     def some(self, **wanted: Setting) -> list[Record]:
         if found := self.select(**wanted):

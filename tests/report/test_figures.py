@@ -13,6 +13,7 @@ from matplotlib.text import Text
 import pqoffline as pq
 from pqoffline.cli import main
 from pqoffline.errors import InvalidOption
+from pqoffline.report import export
 from pqoffline.report.style import QUICK, label_rows, paper_style
 from pqoffline.studies import Drawing, Results, new_figure
 from pqoffline.studies.study import Reproduction
@@ -213,3 +214,18 @@ def test_the_plot_command_takes_a_width(arithmetic, tmp_path):
     assert main(["plot", stored, *only, "--out", str(tmp_path), "--width", "3.5"]) == 0
     (picture,) = tmp_path.glob("figures/*.png")
     assert imread(picture).shape[1] == 3.5 * 200
+
+
+def test_the_reports_files_show_what_savefig_does(arithmetic):
+    figure = arithmetic.figure("ranges")
+    figure.text(0.5, 0.5, "Ж")  # not among the common characters
+    figure.axes[0].set_facecolor("#FBFBFB")
+    files = figure.to_files("x")
+    quick, exact = (
+        imread(io.BytesIO(x))[..., :3] for x in (files["x.png"], figure.to_bytes("png"))
+    )
+    assert np.abs(quick - exact).mean() < 0.005 and (quick == exact).mean() > 0.9
+    assert b"/FontFile2" in files["x.pdf"] and b"/Type3" not in files["x.pdf"]
+    assert not any(text.get_fontproperties().get_file() for text in figure.findobj(Text))
+    assert export.pdf(figure) == export.pdf(figure)
+    assert figure.get_layout_engine() and figure.dpi == 100

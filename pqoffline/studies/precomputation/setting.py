@@ -18,6 +18,7 @@ number.
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from statistics import fmean
 
 from pqoffline.energy.harvesting import Costs, Node, dark_yield
@@ -42,6 +43,7 @@ LABELS = {
     OO: "oo-Falcon-512",
 }
 SEEDS = 20  # a yield with random attempts is the mean of this many
+_dark_yield = lru_cache(maxsize=8192)(dark_yield)  # a figure asks again at each width
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Signer:
         """Monolithic and partitioned."""
         seeds = range(SEEDS if self.costs.attempts > 1 else 1)
         monolithic, partitioned = (
-            fmean(dark_yield(each, self.costs, charge, seed) for seed in seeds)
+            fmean(_dark_yield(each, self.costs, charge, seed) for seed in seeds)
             for each in (replace(node, stored_signatures=0), node)
         )
         return monolithic, partitioned
