@@ -78,6 +78,10 @@ class Descriptor:
             )
         return secret_copy(encoded)
 
+    def wipe_token(self, token: Token) -> None:
+        """For one that has left its store, and that no entry will be given."""
+        lib.pqo_wipe(token, self.token_bytes)
+
     def signature_fault(self, status: int, signature: bytes) -> str:
         """Why it was refused. A family may word this and `refuse_key` more exactly."""
         if status == lib.PQO_BAD_LENGTH:

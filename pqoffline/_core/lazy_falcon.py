@@ -118,6 +118,10 @@ class Signer:
         if isinstance(message, bytes):
             return self.attempt(token, message, b"", b"")
         output = ffi.new("uint8_t[]", lib.PQO_FALCON_MAX_SIGNATURE_BYTES)
-        hashed = absorb(bytes(token.nonce), message)
+        try:
+            hashed = absorb(bytes(token.nonce), message)
+        except BaseException:  # the message failed, so the core will not get to wipe the token
+            lib.pqo_wipe(token, TOKEN_MEMORY)
+            raise
         length = lib.pqo_ffi_lazy_sign(output, self._pointer, token, hashed)
         return bytes(ffi.buffer(output, length)) if length > 0 else None

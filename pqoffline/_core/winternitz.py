@@ -133,7 +133,7 @@ class Signer(descriptor.Signer):
             q = ffi.cast(_LEAF, self.pointer).q + position
             if int.from_bytes(ffi.buffer(coupon, 4)) == q + 1:
                 return self.sign(message, b"", position, iter((coupon,)))
-            lib.pqo_wipe(coupon, self.descriptor.token_bytes)
+            self.descriptor.wipe_token(coupon)
         return self.sign(message, b"", position)
 
     def path(self, position: int) -> bytes:

@@ -173,7 +173,7 @@ class HssPrivateKey(HashBasedKey, TokenKey[_Coupon]):
     def _sign_at(
         self, position: int, tokens: Iterator[_Coupon], message: Message, context: bytes
     ) -> bytes:
-        """Algorithm 8. After a race the coupon can be another position's, and is then left."""
+        """Algorithm 8. After a race the coupon can be another position's, and is then wiped."""
         sizes, coupon = self._sizes, next(tokens, None)
         if coupon is not None and coupon.position == position:
             signed_keys, q = coupon.signed_keys, self._leaf_at(position)[1]
@@ -183,6 +183,8 @@ class HssPrivateKey(HashBasedKey, TokenKey[_Coupon]):
                 self.scheme._one_time, identifier, q, coupon.checkpoints, message
             )
             return b"".join((signed_keys, q.to_bytes(4), one_time, coupon.path))
+        if coupon is not None:
+            sizes.wipe_token(coupon.checkpoints)
         return self._sign_from_seed(position, message, random_bytes(sizes.n))
 
     def _sign_from_seed(self, position: int, message: Message, randomiser: bytes) -> bytes:

@@ -1,5 +1,6 @@
 """Lazy Falcon against its vectors and a model, and its budget and retries."""
 
+import io
 from dataclasses import replace
 
 import numpy as np
@@ -131,3 +132,17 @@ def test_falcon_does_not_accept_the_longer_vectors(keys, n):
     falcon = pq.scheme(f"falcon-{n}").load_public_key(keys[0].public_key().to_bytes())
     with pytest.raises(pq.InvalidSignature):
         falcon.verify(signature, b"m")
+
+
+def test_a_message_that_fails_wipes_the_token_that_was_taken_for_it():
+    class Failing(io.BytesIO):
+        def read(self, size):
+            raise OSError("planted")
+
+    key = pq.scheme("lazy-falcon-512").generate()
+    key.precompute(2)
+    first, second = key._store.tokens
+    with pytest.raises(OSError, match="planted"):
+        key.sign(Failing())
+    assert list(key._store.tokens) == [second] and any(second.u0)
+    assert not any([*first.nonce, *first.u0, *first.u1, *first.image, first.logn])

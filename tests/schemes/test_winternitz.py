@@ -149,7 +149,9 @@ def test_a_coupon_serves_no_other_position(name, turned, start, leaves):
     key = pq.scheme(name).generate()
     key.precompute(len(leaves))
     key._store.tokens.rotate(turned)
+    coupons = [each.checkpoints if "hss" in name else each for each in key._store.tokens]
     signatures = [key.sign(MESSAGE) for _ in leaves]
+    assert not any(map(any, coupons))  # each is wiped, though it signed nothing
     assert [int.from_bytes(signature[start : start + 4]) for signature in signatures] == leaves
     assert_nothing_reused(key, signatures)
 
