@@ -48,6 +48,9 @@ pqo_scheme *pqo_ffi_falcon_row(const pqo_scheme *row, int arithmetic_kind) {
     copy->row.set = &copy->set;
     if (row->flags & PQO_SIGNER_IS_ENCODED) {
         copy->set.arithmetic = pqo_ffi_small_arithmetic(arithmetic_kind);
+        /* The row's size is that of the build's arithmetic. This one serves any. */
+        _Static_assert(PQO_FALCON_SMALL_DOUBLES_BYTES >= PQO_FALCON_SMALL_FIXED_BYTES,
+                       "take the larger workspace");
         copy->row.workspace.sign = PQO_FALCON_SMALL_DOUBLES_BYTES;
     } else {
         copy->set.arithmetic = pqo_ffi_arithmetic(arithmetic_kind);

@@ -202,6 +202,13 @@ class Signer:
         signer._generate(seed)
         return signer
 
+    @classmethod
+    def filled_by(cls, descriptor: Descriptor, fill: Callable[[CData, CData, CData], None]) -> Self:
+        """`fill` writes what key generation would: the signer, the public and the private key."""
+        signer = cls(descriptor, descriptor.private_key_bytes)
+        fill(signer.pointer, signer._public, signer._private)
+        return signer
+
     def _generate(self, drawn: bytes) -> None:
         if status := lib.pqo_ffi_scheme_keygen(
             self._scheme, self.pointer, self._public, self._private, drawn, len(drawn)
@@ -303,6 +310,15 @@ class Signer:
             f"no attempt of {self.descriptor.scheme_name} succeeded (status {status}), "
             "so this key's memory is damaged: load it again"
         )
+
+
+def sign_with_token(
+    descriptor: Descriptor, signer: CData, token: Token, message: bytes | Chunks
+) -> bytes | int:
+    """For a signer that the caller has laid out: the signature at position 0, or a status."""
+    rest = _NO_TOKENS, (), random_bytes(descriptor.sign_random_bytes), random_bytes
+    result: bytes | int = _sign(descriptor.pointer, signer, message, b"", 0, token, *rest)
+    return result
 
 
 def _check_context(descriptor: Descriptor, context: bytes) -> None:

@@ -181,10 +181,9 @@ class PrivateKey:
     def signer(self, row: Row) -> descriptor.Signer:
         """What a row of Falcon would load from its encoding, without checking the basis again."""
         self.check_format(row.format)
-        signer = descriptor.Signer(row, row.private_key_bytes)
-        outputs = signer.pointer, signer._public, signer._private
-        lib.pqo_ffi_falcon_adopt(row.pointer, *outputs, self.pointer)
-        return signer
+        return descriptor.Signer.filled_by(
+            row, lambda *outputs: lib.pqo_ffi_falcon_adopt(row.pointer, *outputs, self.pointer)
+        )
 
     def check_format(self, format: Format) -> None:
         if format.logn != self.logn:

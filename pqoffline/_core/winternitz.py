@@ -10,7 +10,6 @@ from pqoffline._core.descriptor import Token
 from pqoffline._core.faults import FAULTS
 from pqoffline._core.hashing import Chunks
 from pqoffline._core.memory import CData, allocate, check_length
-from pqoffline._core.randomness import random_bytes
 from pqoffline.errors import InvalidKey, InvalidOption
 
 ID_BYTES: int = lib.PQO_LMS_ID_BYTES
@@ -76,7 +75,10 @@ class Signer(descriptor.Signer):
     """Of LM-OTS or LMS. Threads may share it, but not a coupon."""
 
     descriptor: Row
-    _fields: CData  # `unbuilt` sets it, and every tree starts there
+
+    @property
+    def _fields(self) -> CData:
+        return ffi.cast(_SIGNER, self.pointer)
 
     @classmethod
     def unbuilt(cls, row: Row, raw: bytes | memoryview) -> Self:
@@ -85,7 +87,6 @@ class Signer(descriptor.Signer):
             parts = "SEED and I" if row.height else "SEED, I and q"
             raise InvalidKey(f"the raw key is {parts}, in {expected} bytes, not {len(raw)}")
         signer, q = cls(row, expected), int.from_bytes(raw[row.n + ID_BYTES :])
-        signer._fields = ffi.cast(_SIGNER, signer.pointer)
         ffi.memmove(signer._private, raw, expected)
         ffi.memmove(signer._fields.seed, raw, row.n)
         row._init(ffi.cast(_LEAF, signer.pointer), row.ots_type, signer._private + row.n, q)
@@ -172,8 +173,7 @@ def sign_online(
     """A one-time signature from the leaf's coupon alone, which is wiped."""
     signer = ffi.new(_SIGNER)  # with a coupon, it needs no seed
     one_time._init(ffi.cast(_LEAF, signer), one_time.ots_type, identifier, q)
-    rest = iter(()), (), random_bytes(one_time.n), random_bytes
-    signed: bytes | int = descriptor._sign(one_time.pointer, signer, message, b"", 0, coupon, *rest)
+    signed = descriptor.sign_with_token(one_time, signer, coupon, message)
     if isinstance(signed, int):
         raise InvalidKey("the coupon is spent, or is another leaf's")
     return signed

@@ -158,7 +158,9 @@ static void sign(uint8_t *signature, const pqo_lmots_leaf *leaf, const uint8_t *
     const unsigned n = leaf->n;
     uint8_t *values = signature + 4 + n;
     pqo_chain group[GROUP];
-    /* The finished hash's state holds the digits, to spare the stack. */
+    /* To spare the stack, the digits go through a chain's block to the finished hash's state. */
+    _Static_assert(sizeof group->block >= PQO_LMOTS_DIGITS_BYTES, "the digits outgrow a block");
+    _Static_assert(sizeof *hashed >= PQO_LMOTS_DIGITS_BYTES, "the digits outgrow a hash's state");
     get_digits(group->block, leaf, hashed);
     memcpy(hashed, group->block, PQO_LMOTS_DIGITS_BYTES);
     const uint8_t *digits = (const uint8_t *)hashed;
