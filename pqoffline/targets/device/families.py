@@ -122,7 +122,7 @@ def firmware_for(
     if streaming or not _runs_whole(scheme):
         return _streaming(scheme)
     rows = [in_profile(find(part.name), part.options.get("profile")) for part in _parts(scheme)]
-    core_defines, defines = _core_defines(rows), _binding(scheme, rows)
+    core_defines, defines = sizing_defines(rows), _binding(scheme, rows)
     tools = toolchains.find_toolchain(toolchain, board.core)
     sizes = _read_sizes(
         *toolchains.compile_objects([FIRMWARE / "sizes.c"], tools, core_defines | defines)
@@ -181,7 +181,7 @@ def _runs_whole(scheme: Scheme) -> bool:
     return longest < _MAX_INPUT_BYTES and all(part.name in described for part in _parts(scheme))
 
 
-def _core_defines(rows: list[Descriptor]) -> Defines:
+def sizing_defines(rows: list[Descriptor]) -> Defines:
     """Where two rows size the same structure, the larger serves both."""
     sizes = [("PQO_MAX_LOGN", 9), *((k, int(v)) for row in rows for k, v in row.defines.items())]
     return dict(sorted(sizes))
@@ -267,7 +267,7 @@ def _streaming(scheme: Scheme) -> Firmware:
         scheme,
         ("stream.c",),
         defines,
-        _core_defines(rows),
+        sizing_defines(rows),
         frozenset(row.family for row in rows),
         entries={"stream_verify": "run_stream_verify"},
         is_streaming=True,

@@ -5,18 +5,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pqoffline._core.descriptor import find, in_profile
+from pqoffline._core.descriptor import descriptors, find, in_profile
 from pqoffline.schemes import Scheme
 from pqoffline.targets.device import toolchains
 from pqoffline.targets.device.boards import CSRC, FIRMWARE, load_board
-from pqoffline.targets.device.families import firmware_for
+from pqoffline.targets.device.families import firmware_for, sizing_defines
 
 SOURCE = FIRMWARE / "examples" / "sensor"
 NO_STORE, STORE_FULL, BUDGET_SPENT = -32, -34, -35
 SEED_BYTES = READING_BYTES = 32
 
 _HEAD = struct.Struct("<iII")
-_FAMILIES = ("mldsa", "sphincs", "winternitz", "falcon", "lazy_falcon", "glp", "rainbow", "gemss")
 _PARTS = {"oo-falcon": ("falcon", "lazy_falcon"), "oo-winternitz": ("falcon", "winternitz")}
 
 
@@ -33,11 +32,9 @@ def build(
     them. Raises BuildFailed or DoesNotFit.
     """
     board, tools, row = load_board(core), toolchains.find_toolchain("zig", core), find(name)
-    sizes = dict(
-        sorted(({"PQO_MAX_LOGN": 9} | {k: int(v) for k, v in row.defines.items()}).items())
-    )
+    sizes = sizing_defines([row])
     kept = next((v for k, v in _PARTS.items() if name.startswith(k)), ())
-    unused = {*_FAMILIES, "online_offline"} - {row.family, *kept}
+    unused = {each.family for each in descriptors()} - {row.family, *kept}
     listed: dict[str, int | str] = {f"PQO_WITHOUT_{x.upper()}": 1 for x in sorted(unused)}
     listed |= {f"PQO_OPTION_{option.upper()}": value for option, value in (options or {}).items()}
     library = [(replaced or {}).get(x, x) for x in toolchains.core_sources(board.cpu.backend)]
