@@ -24,7 +24,7 @@
 #define TICK_ON_CORE_CLOCK 7u  /* ENABLE, TICKINT and CLKSOURCE */
 #define TICK_STOPPED 4u        /* CLKSOURCE */
 #define TICK_PERIOD (1u << 24)
-#define LOOP_CYCLES 3 /* what the emulator charges for a turn of cycles_spin */
+#define LOOP_CYCLES 3 /* what the emulator charges for an iteration of cycles_spin */
 
 static volatile uint32_t ticks;
 

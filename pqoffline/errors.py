@@ -48,7 +48,7 @@ class KeyExhausted(Error):
 
 
 class KeyUnavailable(Error):
-    """A key cannot sign here, because its single-use state belongs to another holder."""
+    """A key cannot sign here, because its single-use state has moved or is in use."""
 
 
 class DeviceError(Error):

@@ -111,8 +111,8 @@ def check(
     A real board is flashed first, which overwrites its program.
 
     The link passes if each side verifies the other's signature on a message with every byte value.
-    The counter passes if loops of 1,000 to 6,000,000 turns give counts in proportion, at the cycles
-    a turn that the core and its wait states allow.
+    The counter passes if loops of 1,000 to 6,000,000 iterations give counts in proportion, at a
+    rate that the core and its wait states allow.
     """
     from pqoffline.targets.device.checks import run_checks
     from pqoffline.targets.device.session import open_device

@@ -82,11 +82,11 @@ def find_phases(recording: Recording, allow_lost: bool) -> tuple[list[Phase], in
     trace, run = recording.trace, recording.run
     damage = describe_damage(trace)
     if damage and not allow_lost:
-        cure = "record it again, within the meter's range and without a USB hub"
+        advice = "record it again, within the meter's range and without a USB hub"
         if trace.facts.get("empty_rows") and "rate" in trace.facts["layout"]:
-            cure = "at a stated rate an empty row is a lost sample, so remove any that are not"
+            advice = "at a stated rate an empty row is a lost sample, so remove any that are not"
         raise UnusableTrace(
-            f"the trace has {damage}: {cure}, or give --allow-lost to leave out the phases that "
+            f"the trace has {damage}: {advice}, or give --allow-lost to leave out the phases that "
             "they touch"
         )
     idle = [run.idle] if run.idle else []

@@ -57,7 +57,10 @@ def warn_of_long_samples(points: Sequence[Point], runs: int) -> None:
 
 
 class Target(Protocol):
-    """A machine to measure on. Register one in `targets.TARGETS`."""
+    """A machine to measure on. registry.py says how to add one.
+
+    It may also have a method `limit(scheme)`, which says why a scheme lacks operations there.
+    """
 
     name: str
 

@@ -4,13 +4,16 @@ A board needs only what docs/boards.md#your-own-board describes. For another tar
 with the three members of `Target` in points.py. Then add a line to `TARGETS`: a function from the
 serial port, or None, to a context manager that yields the target.
 
-A core is a row of `CORES` in device/cores.py: its architecture, its FPU, and any cycle model, whose
-rules are a file in device/emulator/. The compilers' flags, the emulator, Falcon's arithmetic, the
-proofs and the studies follow from that. Give it an emulated board in firmware/boards, and any
-routines that its architecture needs in a folder of firmware/runtime, as armv6m has.
+A core is a row of `CORES` in device/cores.py: its architecture, its FPU, and any cycle model. New
+rules are a file in device/emulator/, which pricing.py names. The compilers' flags, the emulator,
+Falcon's arithmetic, the proofs and the studies follow from the row. Give it an emulated board in
+firmware/boards, and any routines that its architecture needs in a folder of firmware/runtime, as
+armv6m has.
 
 An operation is a row of records/operations.py, with its key form and the schemes that have it, and
-a method of `Workload` in workloads.py, which sets it up on the host and on devices alike.
+a method `_NAME` of `Workload` in workloads.py, which sets it up on the host and on devices alike.
+Devices also need a function `run_NAME` in firmware/operations.c, and NAME at the same place in the
+enum of firmware/scheme.h and in `OPERATIONS` of device/driver.py.
 """
 
 from collections.abc import Callable, Iterator

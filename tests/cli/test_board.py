@@ -135,7 +135,7 @@ def test_a_wrong_counter_fails(count):
 
 def test_a_sound_counter_passes():
     detail = check_counter(counting("stm32f4discovery", lambda turns: 3 * turns + 7))
-    assert detail.startswith("3.00 cycles a turn of the loop, measured")
+    assert detail.startswith("3.00 cycles per iteration, measured")
 
 
 def test_a_dead_marker_and_a_wrong_signature_fail(tmp_path, monkeypatch):

@@ -150,7 +150,7 @@ class PrivateKey(ABC):
             raise self._exhausted()
 
     def _check_available(self) -> None:
-        """Raise KeyUnavailable if the key's state belongs to another holder."""
+        """Raise KeyUnavailable if the key has been moved, closed or inherited by a fork."""
         if self._unavailable:
             raise KeyUnavailable(self._unavailable)
 

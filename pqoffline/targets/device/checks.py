@@ -60,17 +60,17 @@ def check_counter(device: "Device") -> str:
     most += 2 * board.wait_states
     if not least * (1 - _TOLERANCE) <= rate <= most * (1 + _TOLERANCE):
         raise CheckFailed(
-            f"a turn of the loop took {rate:.2f} {unit}, not {least} to {most}: "
+            f"an iteration of the loop took {rate:.2f} {unit}, not {least} to {most}: "
             "check the board's core and its flash's wait states"
         )
     for length, count in counts.items():
         if abs(count - rate * length) > _TOLERANCE * rate * length + _SLACK_CYCLES:
             raise CheckFailed(
-                f"{length:,} turns of the loop took {count:,} {unit}, not about "
+                f"{length:,} iterations of the loop took {count:,} {unit}, not about "
                 f"{rate * length:,.0f}: check that no interrupt or debugger stops the core"
             )
     basis = "modelled" if board.emulated else "measured"
-    return f"{rate:.2f} {unit} a turn of the loop, {basis}; expected {least} to {most}"
+    return f"{rate:.2f} {unit} per iteration, {basis}; expected {least} to {most}"
 
 
 def check_marker(device: "Device") -> str:
