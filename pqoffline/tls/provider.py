@@ -97,7 +97,10 @@ def standard_form(scheme: TlsScheme) -> TlsScheme:
 
 
 def resolve(name: str) -> Scheme:
-    """The scheme of a name with options, if TLS can use it."""
+    """The scheme of a name with options, if TLS can use it.
+
+    The provider takes only `arithmetic`. Whatever `profile` says, it signs in the fast one.
+    """
     chosen = scheme(name)
     if chosen.name not in tls_schemes():
         raise InvalidOption(f"TLS has no {chosen.name}: choose from {', '.join(tls_schemes())}")
