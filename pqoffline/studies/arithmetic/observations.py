@@ -48,7 +48,7 @@ def observe(results: Results) -> dict[str, Finding]:
         "no-underflow": Observation(
             min(layers(results, "forward", "log2_least", 1024, "sound")),
             remark="The inverse of its output, which the paper leaves out, "
-            f"stays above 2^{math.floor(inverse)}.",
+            f"does not fall below 2^{math.floor(inverse)}.",
         ),
     }
     if has_cycles(results):
