@@ -4,6 +4,8 @@ Stacks are measured by painting. This watches the memory that holds keys, tokens
 """
 
 import ctypes
+import subprocess
+from pathlib import Path
 
 import pytest
 import unicorn
@@ -12,26 +14,44 @@ from unicorn.arm_const import UC_ARM_REG_XPSR
 from unicorn.unicorn_py3.unicorn import uclib
 
 from pqoffline.records.operations import operations_of
+from pqoffline.targets.device.emulator import RAM
 from pqoffline.targets.device.emulator.chip import Chip
+from pqoffline.targets.device.emulator.processor import address_of
 from pqoffline.targets.device.session import open_device
+from tests.native import compiler
 
-IT_STATE = 0x0600FC00
 GENERATOR_BYTES = 208  # reported, but on the command loop's stack
 
 
-@pytest.fixture
-def touched(monkeypatch):
-    """The addresses that were read or written since the marker pin last rose."""
-    addresses, is_high, start = set(), [], Chip.__init__
-    status = (ctypes.c_uint32 * 1)()
+class Watch(ctypes.Structure):
+    """As in touches.c."""
 
-    def on_access(engine, access, address, size, value, data):
-        if is_high:
-            addresses.add((address, size))
-        # To call this in an IT block, Unicorn stores the block's state, and then never clears it.
-        uclib.uc_reg_read(engine._uch, UC_ARM_REG_XPSR, status)  # the binding's is much slower
-        if status[0] & IT_STATE:
-            engine.reg_write(UC_ARM_REG_XPSR, status[0] & ~IT_STATE)
+    _fields_ = (
+        ("marks", ctypes.c_void_p),
+        ("origin", ctypes.c_uint32),
+        ("is_marking", ctypes.c_int),
+        ("status_id", ctypes.c_int),
+        ("reg_read", ctypes.c_void_p),
+        ("reg_write", ctypes.c_void_p),
+    )
+
+
+@pytest.fixture(scope="module")
+def hook(tmp_path_factory):
+    source, library = (
+        Path(__file__).with_name("touches.c"),
+        tmp_path_factory.mktemp("hook") / "h.so",
+    )
+    subprocess.run([compiler("cc"), "-O2", "-shared", "-fPIC", source, "-o", library], check=True)
+    return ctypes.CDLL(library).on_access
+
+
+@pytest.fixture
+def touched(monkeypatch, hook):
+    """How many bytes were read or written since the marker pin last rose."""
+    marks, start = ctypes.create_string_buffer(len(RAM)), Chip.__init__
+    registers = map(address_of, (uclib.uc_reg_read, uclib.uc_reg_write))
+    watch = Watch(ctypes.addressof(marks), RAM.start, False, UC_ARM_REG_XPSR, *registers)
 
     def watching(chip, elf, *arguments):
         start(chip, elf, *arguments)
@@ -39,16 +59,16 @@ def touched(monkeypatch):
             (memory,) = ELFFile(file).get_section_by_name(".symtab").get_symbol_by_name("memory")
         first, last = memory["st_value"], memory["st_value"] + memory["st_size"] - 1
         kinds = unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE
-        chip.processor.engine.hook_add(kinds, on_access, begin=first, end=last)
+        chip.processor._add_hook(kinds, address_of(hook), ctypes.addressof(watch), first, last)
 
     def set_marker(chip, level):
-        is_high[:] = [level] * level
+        watch.is_marking = level
         if level:
-            addresses.clear()
+            ctypes.memset(marks, 0, len(marks))
 
     monkeypatch.setattr(Chip, "__init__", watching)
     monkeypatch.setattr(Chip, "_set_marker", set_marker)
-    return lambda: len({address + i for address, size in addresses for i in range(size)})
+    return lambda: marks.raw.count(1)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +97,7 @@ def test_reported_ram_is_what_an_operation_touches(touched, name):
     with open_device("m4", None, name, seconds=300) as device:
         raw = device.scheme._generate()._raw()
         device.load_private_key(raw)
-        if "falcon" not in name and "oo-" not in name:  # that would take a minute under the hook
+        if "falcon" not in name and "oo-" not in name:  # theirs is slow under the hook
             check("keygen")
         check("sign", b"message")
         public = device.load_private_key(raw).output
