@@ -14,6 +14,7 @@ of each fuzzing harness, and of kills and signals at random moments.
     python -m tests.schemes.keyfiles.stress 10000
 """
 
+import gc
 import os
 import signal
 from functools import cache
@@ -71,6 +72,12 @@ def toolchain(request):
     if request.param == "gcc":
         tool("arm-none-eabi-gcc")
     return request.param
+
+
+def pytest_collection_finish():
+    """Otherwise a tenth of Python's time goes to searching the same objects for cycles."""
+    gc.freeze()
+    gc.set_threshold(20_000, 5, 5)
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -109,6 +109,7 @@ def test_doctor_passes_and_describes_the_build(capsys, backend):
 
 def test_doctor_notices_a_verifier_that_accepts_anything(capsys, monkeypatch):
     monkeypatch.setattr(Ed25519PublicKey, "_verify", lambda *arguments: None)
+    monkeypatch.setattr(pq, "scheme_names", lambda: ["falcon-512", "ed25519", "ml-dsa-44"])
     assert main(["doctor"]) == 1
     out, err = capsys.readouterr()
     assert "FAILED  ed25519" in out

@@ -18,20 +18,27 @@ from tests.native import tool
 
 A, B = 0x2000_1000, 0x2000_8000  # free RAM
 
+# No kernel's test calls these, and they take most of the time to compile.
+UNTESTED = ("batch", "gemss", "glp", "online_offline", "rainbow", "sphincs", "winternitz", "store")
+UNTESTED += ("ml_dsa_44", "ml_dsa_65", "ml_dsa_87", "stream", "stream_matrix", "lazy_falcon")
+
 
 @cache
-def program(core, toolchain):
-    """The whole core but for native doubles, with every function kept."""
+def program(core, toolchain, without=()):
+    """The core but for native doubles and the folders or files named, with every function kept."""
     if toolchain == "gcc":
         tool("arm-none-eabi-gcc")
     sources = [source for source in core_sources() if "native" not in source.name]
+    sources = [
+        source for source in sources if {source.parent.name, source.stem}.isdisjoint(without)
+    ]
     return compile_program(sources, core, toolchain, defines={"PQO_MAX_LOGN": 10})
 
 
 @pytest.fixture(scope="module", params=["m3-zig", "m4-zig", "m3-gcc", "m4-gcc"])
 def machine(request):
     core, toolchain = request.param.split("-")
-    return Machine(program(core, toolchain), core)
+    return Machine(program(core, toolchain, UNTESTED), core)
 
 
 def test_keccak(machine):

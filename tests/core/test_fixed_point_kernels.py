@@ -11,7 +11,7 @@ from pqoffline._core._native import ffi, lib
 from pqoffline.targets.device.emulator import Machine
 from pqoffline.targets.device.toolchains import compile_program
 from tests.core.probes import Keys, on_every_backend
-from tests.core.test_armv7m import A, B, machine, program  # noqa: F401
+from tests.core.test_armv7m import UNTESTED, A, B, machine, program  # noqa: F401
 from tools.tables.gaussian import tail_table
 
 # These follow from every rounding. If one changes, so must the label in fixed/sampler.c.
@@ -63,7 +63,7 @@ def test_a_core_builds_the_hosts_tree_and_samples_the_hosts_signature(machine, l
 
 @pytest.mark.parametrize("step", ["butterflies", "split", "push", "join"])
 def test_the_steps_in_assembly(step, toolchain):
-    core, draw = Machine(program("m4", toolchain), "m4"), random.Random(1)
+    core, draw = Machine(program("m4", toolchain, UNTESTED), "m4"), random.Random(1)
 
     def number(bits):
         edges = [0, 1, -1, 2**32 - 1, -(2**32), 2**63, 2**64 - 1, -(2**64), -(2**bits)]
