@@ -1,6 +1,7 @@
 """Records as a pandas DataFrame, and DataFrames that print well."""
 
 import os
+import reprlib
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
@@ -12,6 +13,7 @@ from pqoffline.records.key_forms import key_form
 from pqoffline.records.quoted import source_notes, statistic_of
 from pqoffline.records.record import InvalidResults, Record, Setting
 
+_CUT_AT = 50  # characters, by pandas
 _WORKLOAD = ("message_bytes", "batch_size")
 _RECORD_COLUMNS = [name for name in Record.model_fields if name not in ("options", "parameters")]
 
@@ -28,7 +30,7 @@ def _readable() -> AbstractContextManager[object]:
     options: list[Any] = []
     for name, default, ours in (
         ("display.float_format", None, _number),
-        ("display.max_colwidth", 50, None),
+        ("display.max_colwidth", _CUT_AT, None),
         ("display.max_seq_items", 100, 3),
     ):
         chosen = pd.get_option(name)
@@ -43,10 +45,46 @@ class _AnyFrame(type):
         return isinstance(instance, pd.DataFrame)
 
 
+class _AnySeries(type):
+    """`assert_series_equal`, and so `assert_frame_equal`, wants two equal types."""
+
+    def __eq__(cls, other: object) -> bool:
+        return other is cls or other is pd.Series
+
+    __hash__ = type.__hash__
+
+
+class Column(pd.Series, metaclass=_AnySeries):
+    """A column or a row of a Frame. It differs from a Series only in how it prints."""
+
+    _constructor = property(lambda _: Column)
+    _constructor_expanddim = property(lambda _: Frame)
+
+    def __repr__(self) -> str:
+        shown = pd.Series(self)
+        if self.dtype in (object, "str") and any(map(_is_long, self)):
+            # pandas would set every value flush right with the longest sentence.
+            texts = shown.map(_in_short)
+            shown = texts.str.ljust(texts.str.len().max()).astype(self.dtype)
+        with _readable():
+            return "\n".join(map(str.rstrip, repr(shown).splitlines()))
+
+
+def _is_long(value: object) -> bool:
+    return isinstance(value, dict) or (isinstance(value, str) and len(value) > _CUT_AT)
+
+
+def _in_short(value: object) -> str:
+    if isinstance(value, float):
+        return _number(value)
+    return reprlib.repr(value) if isinstance(value, list | dict) else str(value)
+
+
 class Frame(pd.DataFrame, metaclass=_AnyFrame):
     """It differs from a DataFrame only in how it prints, as does any frame selected from it."""
 
     _constructor = property(lambda _: Frame)
+    _constructor_sliced = Column
 
     def __repr__(self) -> str:
         brief, note = _in_brief(self)

@@ -44,3 +44,22 @@ def test_whole_records_print_with_their_settings_and_with_any_column_of_the_user
     for text in (repr(frame), frame._repr_html_()):
         assert all(part in text for part in ("w=8", "batch_size=32", "doubled", "24", "provenance"))
         assert "NaN" not in text and "32.0" not in text
+
+
+def test_a_single_column_or_row_prints_as_its_frame_does(stored_run):
+    assert repr(FRAME["median"]).split()[1:6:2] == ["11", "0.00125", "11,890,123,456"]
+    mean, greatest = FRAME["mean"], FRAME.groupby("metric")["mean"].max()
+    for derived in (2 * mean, mean.to_frame(), greatest):
+        assert "e+" not in repr(derived)
+    assert "11,890,123,456" in repr(FRAME.iloc[2]) and " " * 30 not in repr(FRAME.iloc[2])
+    claims = stored_run("arithmetic").claims
+    lines = repr(claims.statement).splitlines()
+    assert [line[len(str(len(claims))) + 4 :] for line in lines[:-1]] == list(claims.statement)
+    assert claims.statement[0] in repr(claims.iloc[0])
+
+
+def test_a_column_is_still_a_series():
+    plain = pd.DataFrame(FRAME)
+    pd.testing.assert_series_equal(plain["median"], pickle.loads(pickle.dumps(FRAME["median"])))
+    pd.testing.assert_series_equal(FRAME["median"], plain["median"])
+    pd.testing.assert_frame_equal(plain, FRAME)
