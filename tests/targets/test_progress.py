@@ -4,7 +4,9 @@ import re
 
 import pytest
 
+import pqoffline as pq
 from pqoffline.targets.progress import no_progress, overall_progress, show_progress
+from tests.c_schemes import NIST, PQCLEAN
 
 
 def work():
@@ -46,3 +48,10 @@ def test_it_can_be_silenced(terminal, capsys):
     with no_progress():
         work()
     assert capsys.readouterr().err == ""
+
+
+def test_folders_of_c_share_the_bar_with_other_schemes(terminal, capsys):
+    pq.bench([NIST, PQCLEAN, "ml-dsa-44"], target="m4", operations="verify_unprepared", runs=1)
+    err = capsys.readouterr().err
+    shares = [int(share) for share in re.findall(r"(\d+)%", err)]
+    assert err.count("\x1b[?25l") == 1 and shares == sorted(shares) and {33, 67} <= {*shares}

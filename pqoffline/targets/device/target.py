@@ -1,6 +1,7 @@
 """The targets that run firmware: the emulated cores and the boards."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import islice
 
 from pydantic import JsonValue
@@ -70,31 +71,36 @@ class DeviceTarget:
         from_c = [point for point in points if point.scheme._c_parts]
         c_bench = CBench(from_c, self._unsized, self.port, self.settings)
         warn_of_long_samples(points, runs)
-        records, seed, hashes = [], self.settings.seed, self.settings.hash_functions
-        title = f"Running on {self.name}"
-        with overall_progress(list(by_image), title, lambda _: title) as images:
-            for scheme, streaming in images:
-                own = by_image[scheme, streaming]
-                with open_device(
-                    self.board,
-                    self.port,
-                    scheme,
-                    streaming=streaming,
-                    toolchain=self.toolchain,
-                    limit=self.settings.given().get("limit"),
-                    profile=self.settings.profile,
-                ) as device:
-                    for point in show_progress(own, f"Running {scheme} on {self.name}"):
-                        if streaming:
-                            fresh = senders(point.scheme, point.message_bytes, seed)
-                            records += stream_records(point, device, islice(fresh, runs), hashes)
-                        else:
-                            workload = DeviceWorkload(device, point.message_bytes, Draws(seed))
-                            samples = workload.sample(point.operation, runs)
-                            records += _records(point, samples, device.image, hashes)
-        records += c_bench.measure(runs)
-        warn_of_unused(hashes, records)
+        steps = [partial(self._measure_image, *key, own, runs) for key, own in by_image.items()]
+        steps += [partial(c_bench.measure, scheme, runs) for scheme in c_bench.schemes]
+        title, seed = f"Running on {self.name}", self.settings.seed
+        with overall_progress(steps, title, lambda _: title) as each:
+            records = [record for step in each for record in step()]
+        warn_of_unused(self.settings.hash_functions, records)
         return records if seed is None else [r.with_provenance({"seed": seed}) for r in records]
+
+    def _measure_image(
+        self, scheme: Scheme, streaming: bool, points: Sequence[Point], runs: int
+    ) -> list[Record]:
+        records, seed, hashes = [], self.settings.seed, self.settings.hash_functions
+        with open_device(
+            self.board,
+            self.port,
+            scheme,
+            streaming=streaming,
+            toolchain=self.toolchain,
+            limit=self.settings.given().get("limit"),
+            profile=self.settings.profile,
+        ) as device:
+            for point in show_progress(points, f"Running {scheme} on {self.name}"):
+                if streaming:
+                    fresh = senders(point.scheme, point.message_bytes, seed)
+                    records += stream_records(point, device, islice(fresh, runs), hashes)
+                else:
+                    workload = DeviceWorkload(device, point.message_bytes, Draws(seed))
+                    samples = workload.sample(point.operation, runs)
+                    records += _records(point, samples, device.image, hashes)
+        return records
 
 
 def device_provenance(image: Image) -> dict[str, JsonValue]:

@@ -38,17 +38,20 @@ class CBench:
         toolchain = settings.given().get("toolchain")
         self._images = {each: build_c_image(board, each.source, toolchain) for each in self._points}
 
-    def measure(self, runs: int) -> list[Record]:
+    @property
+    def schemes(self) -> list[CScheme]:
+        return list(self._points)
+
+    def measure(self, scheme: CScheme, runs: int) -> list[Record]:
+        points, image = self._points[scheme], self._images[scheme]
+        # Keys take no message, so any length's samples serve for them.
+        lengths = [p.message_bytes for p in points if p.definition.has_message]
+        lengths = list(dict.fromkeys(lengths or [points[0].message_bytes]))
+        samples = sample_image(image, self._port, self._settings, lengths, runs)
         records = []
-        for scheme, points in self._points.items():
-            image = self._images[scheme]
-            # Keys take no message, so any length's samples serve for them.
-            lengths = [p.message_bytes for p in points if p.definition.has_message]
-            lengths = list(dict.fromkeys(lengths or [points[0].message_bytes]))
-            samples = sample_image(image, self._port, self._settings, lengths, runs)
-            for point in points:
-                taken = samples.get(point.message_bytes) or samples[lengths[0]]
-                records += self._records(point, image, taken)
+        for point in points:
+            taken = samples.get(point.message_bytes) or samples[lengths[0]]
+            records += self._records(point, image, taken)
         return records
 
     def _records(self, point: Point, image: CImage, runs: Sequence[Run]) -> list[Record]:
