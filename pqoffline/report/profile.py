@@ -107,7 +107,7 @@ class Profile:
         return repr(self.table())
 
     def _repr_html_(self) -> str:
-        return self.table().render("html")
+        return self.table()._repr_html_()
 
     def _costs(self) -> list[tuple[str, int, int]]:
         own, totals = Counter[str](), Counter[str]()

@@ -33,6 +33,23 @@ _AFTER_TYPESET = r"""% If the document loads graphicx, a table that is too wide 
 \ifdefined\resizebox\ifdim\wd2>\linewidth\sbox2{\resizebox{\linewidth}{!}{\usebox2}}\fi\fi
 \noindent\usebox2\par\smallskip\footnotesize\raggedright"""
 
+# Jupyter's own style sets every cell flush right, and parts a number from its unit.
+_IN_JUPYTER = """<style>
+.pqoffline .scroll { max-height: 48em; overflow: auto; }
+.pqoffline .table table { table-layout: auto; margin: 0 0 .5em; }
+.pqoffline .table thead { position: sticky; top: 0; z-index: 1; }
+.pqoffline .table thead th { background: var(--jp-layout-color0); }
+.pqoffline .table caption { text-align: left; font-weight: bold; }
+.pqoffline .table :is(th, td) { text-align: left; padding: .3em .5em; }
+.pqoffline .table td { white-space: nowrap; }
+.pqoffline .table td.sentences { white-space: normal; min-width: 32em; }
+.pqoffline .table .number { text-align: right; }
+.pqoffline .table thead th[colspan] { text-align: center; vertical-align: bottom; }
+.pqoffline .table thead th[colspan]:not(:empty) { border-bottom: 1px solid; }
+.pqoffline .table td:first-child { position: sticky; left: 0; background: inherit; }
+</style>"""
+_LONGEST_NAME = 50  # a column with longer text may wrap
+
 
 @dataclass(frozen=True, repr=False)
 class Table:
@@ -89,7 +106,8 @@ class Table:
     def __html__(self) -> str:
         return _html(self)
 
-    _repr_html_ = __html__
+    def _repr_html_(self) -> str:
+        return f'<div class="pqoffline">{_IN_JUPYTER}{_html(self)}</div>'
 
 
 def check_format(name: str) -> str:
@@ -207,10 +225,13 @@ def _html(table: Table) -> str:
             return "<tr>" + tag("th", row, f' colspan="{len(classes)}"') + "</tr>"
         return f"<tr>{''.join(tag(name, *cell) for cell in zip(row, classes, strict=True))}</tr>"
 
-    classes = [
-        f' class="number{" quoted" * (header == "published")}"' if side == "r" else ""
-        for header, side in zip(table.headers, table.align, strict=True)
-    ]
+    def kind(column: int) -> str:
+        if table.align[column] == "r":
+            return f' class="number{" quoted" * (table.headers[column] == "published")}"'
+        texts = (row[column] for row in table.cells if not isinstance(row, str))
+        return ' class="sentences"' * any(len(str(text)) > _LONGEST_NAME for text in texts)
+
+    classes = [kind(column) for column in range(len(table.align))]
     above = "".join(tag("th", name, f' colspan="{span}"') for name, span in _spans(table))
     lines = [
         # Without these two classes, Jupyter would typeset whatever lies between dollar signs.

@@ -53,5 +53,6 @@ def test_latex_spans_columns():
 def test_an_html_parser_reads_every_text_back(pieces):
     text = "".join(pieces)
     table = Table([text], [text, [text]], "l", [text], text, [text])
-    tags, texts = parsed(table._repr_html_())
+    tags, texts = parsed(table.render("html"))
+    assert table.render("html") in table._repr_html_()
     assert texts == [one_line(text)] * 6 and "b" not in tags

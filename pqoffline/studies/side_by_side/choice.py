@@ -78,7 +78,7 @@ class Choice:
         return "\n".join([self.summary, "", *tables, *map(one_line, self.notes)])
 
     def _repr_html_(self) -> str:
-        fits, misses = (each.render("html") * bool(each.cells) for each in self.tables.values())
+        fits, misses = (each._repr_html_() * bool(each.cells) for each in self.tables.values())
         summary = html.escape(self.summary).replace("\n", "<br>")
         return (
             f'<div class="tex2jax_ignore mathjax_ignore"><p>{summary}</p>{fits}'
