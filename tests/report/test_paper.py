@@ -208,3 +208,14 @@ def test_a_construction_over_c_names_the_folders_own_build():
     note = pq.table([counted(operation="verify", provenance=made)]).note
     assert "Compiler of the folder: zig 1. Optimisation of the folder: -O3 -Os." in note
     assert "expands its own key in every call" in note
+
+
+def test_a_column_of_hashing_without_a_profile_says_what_it_needs():
+    assert "profile" in pq.table([counted()], columns="sign,sign:hashing").note
+    assert "profile" not in pq.table(OURS, columns="sign:hashing,size").note
+
+
+def test_a_note_calls_rows_what_the_table_calls_them():
+    fast = counted(implementation="fast", provenance=MADE | {"flags": "-O3 -DFAST"})
+    note = pq.table([counted()], [fast]).note
+    assert "results 2" not in note and re.search(r"-DFAST \([^)]*fast\)", note)

@@ -77,6 +77,8 @@ def _statistics(shown: Shown, columns: Sequence[Column], margins: bool) -> Itera
         yield f"Some runs take much longer: a mean is up to {max(skews):.2f} times its median."
     if any(r is None or (r.samples and statistic_of(r, c.statistic) is None) for r, c in cells):
         yield "A dash is a figure that the results do not have."
+    if any(r is None and column.unit.metric.startswith("hash_") for r, column in cells):
+        yield "Hashing is counted only in a run with a profile."
 
 
 def _may_retry(record: Record) -> bool:
@@ -196,8 +198,10 @@ def _describe(rows: Sequence[Row], names: Names) -> str:
     traits: dict[str, Callable[[Row], str]] = {
         "{} rows": lambda row: row.first.basis,
         "rows on {}": lambda row: row.first.target,
-        "rows from {}": lambda row: row.source,
     }
+    # A paper's reader knows a source only if the table names it.
+    if len(rows) > _MAX_NAMED or all(row.source in names[row] for row in rows):
+        traits["rows from {}"] = lambda row: row.source
     for phrase, trait in traits.items():
         values = dict.fromkeys(map(trait, rows))
         if sum(trait(row) in values for row in names) == len(rows):
