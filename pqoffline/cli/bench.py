@@ -24,7 +24,7 @@ def bench(
         typer.Argument(
             help="Names, with any options, as in lazy-falcon-512:arithmetic=native,budget=2; "
             "or a ./FOLDER of C.",
-            metavar="SCHEME...",
+            metavar="SCHEME",
         ),
     ] = None,
     target: Annotated[

@@ -27,7 +27,7 @@ _Scheme = Annotated[str, typer.Argument(help="The scheme that the image holds.",
 def list_boards(
     names: Annotated[
         list[str] | None,
-        typer.Argument(help="Boards or board files to describe in full.", metavar="[BOARD...]"),
+        typer.Argument(help="Boards or board files to describe in full.", metavar="BOARD"),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one object a line.")] = False,
 ) -> None:

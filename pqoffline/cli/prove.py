@@ -20,7 +20,7 @@ def prove(
         typer.Argument(
             help="Only the theorems whose names start so, as in multiply or add/m3. With --elf, "
             "one of add, multiply, barrett and constant-time.",
-            metavar="THEOREM...",
+            metavar="THEOREM",
         ),
     ] = None,
     quick: Annotated[

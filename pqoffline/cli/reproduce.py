@@ -12,7 +12,7 @@ def reproduce(
     studies: Annotated[
         list[str] | None,
         typer.Argument(
-            help="The studies to run. Without any, all, or those in RESULTS.", metavar="[STUDY...]"
+            help="The studies to run. Without any, all, or those in RESULTS.", metavar="STUDY"
         ),
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Take fewer samples.")] = False,

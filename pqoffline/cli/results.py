@@ -43,7 +43,7 @@ def compare(
 
 def table(
     results: Annotated[
-        list[Path], typer.Argument(help=f"{_SOURCE} Several imply --paper.", metavar="RESULTS...")
+        list[Path], typer.Argument(help=f"{_SOURCE} Several imply --paper.", metavar="RESULTS")
     ],
     where: Where = None,
     file_format: options.Format = "text",

@@ -17,7 +17,7 @@ def schemes(
         list[str] | None,
         typer.Argument(
             help="Schemes to describe in full, as in lazy-falcon-512:budget=8, or a ./FOLDER of C.",
-            metavar="SCHEME...",
+            metavar="SCHEME",
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,

@@ -29,7 +29,7 @@ def time(
         typer.Argument(
             help="C, assembly and ELF object files; a scheme's folder; or, for an emulated "
             "core, one linked image.",
-            metavar="FILE...",
+            metavar="FILE",
         ),
     ],
     arg: Annotated[

@@ -39,7 +39,7 @@ def bench(
         list[str] | None,
         typer.Argument(
             help="By default emulated Falcon-512, plain and batch, and ECDSA.",
-            metavar="[SCHEME...]",
+            metavar="SCHEME",
         ),
     ] = None,
     seconds: Annotated[float, typer.Option(help="The time for each scheme.")] = 5.0,

@@ -32,7 +32,10 @@ def write_summary(records: Sequence[Record], folder: Path, width: float = WIDTH_
     """Write results.csv, index.html and figures/, in place of an earlier summary's."""
     for name, signature in _SIGNATURES.items():
         if (path := folder / name).exists() and signature not in path.read_bytes():
-            raise InvalidOption(f"{path} is not from a summary: move it, or choose another folder")
+            raise InvalidOption(
+                f"{path} is not from a summary of a sweep or a benchmark, and is not replaced: "
+                "choose another --out, or redraw a study's report with `pqoffline reproduce --from`"
+            )
     page = folder / "index.html"
     earlier = page.read_text(encoding="utf-8-sig") if page.exists() else ""
     (folder / "figures").mkdir(parents=True, exist_ok=True)

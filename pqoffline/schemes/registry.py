@@ -235,12 +235,12 @@ def _pair_factory(name: str) -> Callable[[Mapping[str, object]], Scheme]:
 def _unknown(name: str) -> UnknownScheme:
     from pqoffline.schemes.not_implemented import why_missing
 
-    if reason := why_missing(name.removeprefix(BATCH_PREFIX)):
-        return UnknownScheme(reason)
     if os.path.isdir(name):  # noqa: PTH112
         return UnknownScheme(
             f"no scheme is named {name!r}: a folder starts with ./, as in ./{name}"
         )
+    if reason := why_missing(name.removeprefix(BATCH_PREFIX)):
+        return UnknownScheme(reason)
     names = scheme_names()
     if name.startswith("oo-") and (short_term := name.removeprefix("oo-")) in names:
         return UnknownScheme(

@@ -114,3 +114,17 @@ def test_doctor_notices_a_verifier_that_accepts_anything(capsys, monkeypatch):
     out, err = capsys.readouterr()
     assert "FAILED  ed25519" in out
     assert "ed25519 accepted a signature for the wrong message" in err
+
+
+@pytest.mark.parametrize("command", ["bench", "reproduce", "table", "schemes", "prove"])
+def test_usage_marks_a_repeated_argument_once(command, capsys):
+    assert main([command, "--help"]) == 0
+    assert capsys.readouterr().out.splitlines()[0].count("...") == 1
+
+
+def test_a_folder_without_its_dot_is_recognised_whatever_its_name(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name in ("mine", "wots", "hawk"):
+        (tmp_path / name).mkdir()
+        assert main(["bench", name]) == 2
+        assert f"as in ./{name}" in capsys.readouterr().err
