@@ -20,12 +20,12 @@ A scheme in C can go further:
   tests/targets/test_firmware.py, which compares every operation with the host's.
 - For a streaming verifier, write the three functions of csrc/stream/parts.h, and name it in the
   descriptor as `stream_fast` and `stream_small`.
-- For TLS, add its name and the next free number to `bases` in csrc/tls/schemes.c.
+- For TLS, if it has no budget, add its name and a new even number to `bases` in csrc/tls/schemes.c.
 - For a tuned kernel, declare it with PQO_KERNEL in a contract header that states its ranges. Write
   NAME_portable beside it, and call it through PQO_DISPATCH. A back end replaces only the kernels
   that it wants to: write NAME_avx2, NAME_neon or NAME_armv7m in its folder of arch/, and list it in
-  that folder's kernels.h. Test both forms through a probe, or for NEON in
-  tests/assurance/neon_kernels.c.
+  that folder's kernels.h, and a new file in csrc/cmake/schemes.cmake. Test both forms through a
+  probe, or for NEON in tests/assurance/neon_kernels.c.
 """
 
 import os
