@@ -60,14 +60,14 @@ def prove(
     from pqoffline.proofs import require_extra
 
     require_extra()
-    from pqoffline.proofs import runner
+    from pqoffline.proofs import runner, shipped
 
     if elf is not None:
         theorems = [_own_theorem(names or [], elf, function, modelled_core(core or "m3"), arg)]
     elif function or core or arg:
         raise InvalidOption("--function, --core and --arg describe your own image: give --elf too")
     else:
-        theorems = _shipped_theorems(names or [], toolchain)
+        theorems = shipped.theorems(toolchain, names or [])
     failed = []
     for outcome in runner.prove(
         theorems, quick=quick, jobs=jobs or -1, use_cache=cache, seconds=seconds
@@ -76,19 +76,6 @@ def prove(
         failed += [outcome.theorem.name] * (outcome.status == "failed")
     if failed:
         raise CheckFailed(f"not proved: {', '.join(failed)}")
-
-
-def _shipped_theorems(names: list[str], toolchain: str) -> list["Theorem"]:
-    from pqoffline.proofs import shipped
-    from pqoffline.schemes.options import suggest
-
-    only_ranges = names and all(name.startswith("range") for name in names)
-    theorems = shipped.range_theorems() if only_ranges else shipped.theorems(toolchain)
-    for name in names:
-        if not any(theorem.name.startswith(name) for theorem in theorems):
-            known = dict.fromkeys(theorem.name.partition("/")[0] for theorem in theorems)
-            raise InvalidOption(f"no theorem's name starts with {name!r}: {suggest(name, known)}")
-    return [theorem for theorem in theorems if theorem.name.startswith(tuple(names) or "")]
 
 
 def _own_theorem(

@@ -1,7 +1,9 @@
 """The theorems about our own firmware."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
+from pqoffline.errors import InvalidOption
 from pqoffline.proofs import (
     addition,
     barrett,
@@ -11,6 +13,7 @@ from pqoffline.proofs import (
     multiplication,
 )
 from pqoffline.proofs.theorems import Subject, Theorem
+from pqoffline.schemes.options import suggest
 from pqoffline.targets.device.cores import CORES, KERNEL_CORES, MODELLED_CORES
 from pqoffline.targets.device.images import build_image
 
@@ -29,39 +32,34 @@ _CONSTANT_TIME = {
 }
 
 
-def range_theorems() -> list[Theorem]:
-    """These read no firmware, so nothing is built for them."""
-    return [
-        *(fft_range.theorem(*subject) for subject in fft_range.LIMITS),
-        *map(fixed_range.theorem, fixed_range.LIMITS),
-    ]
+def theorems(toolchain: str = "zig", starts: Sequence[str] = ()) -> list[Theorem]:
+    """Those whose names start so, or else all. The quick ones come first.
 
+    Only the images that they read are built. Raises InvalidOption if no name has one of the starts.
+    """
+    image = cache(lambda scheme, core: build_image(core, scheme, toolchain).elf)
 
-def theorems(toolchain: str = "zig") -> list[Theorem]:
-    """The quick ones come first."""
-    images = {  # ML-DSA's functions are assembly, which not every core has
-        (scheme, core): build_image(core, scheme, toolchain).elf
-        for scheme in (_EMULATED, "ml-dsa-44")
-        for core in MODELLED_CORES
-        if scheme == _EMULATED or CORES[core].backend == "armv7m"
-    }
-
-    def subjects(name: str, cores: Sequence[str] = KERNEL_CORES) -> list[Subject]:
+    def state(theorem: Callable[[Subject], Theorem], name: str, core: str) -> Theorem:
         scheme, function, _ = _CONSTANT_TIME[name]
-        return [
-            Subject(images[scheme, core], function, core)
-            for core in cores
-            if (scheme, core) in images
-        ]
+        return theorem(Subject(image(scheme, core), function, core))
 
-    return [
-        *(
-            constant_time.theorem(subject, arguments, f"constant-time-{name}")
-            for name, (*_, arguments) in _CONSTANT_TIME.items()
-            for subject in subjects(name, MODELLED_CORES)
-        ),
-        *range_theorems(),
-        *map(barrett.theorem, subjects("barrett")),
-        *map(multiplication.theorem, subjects("multiply")),
-        *map(addition.theorem, subjects("add")),
-    ]
+    known: dict[str, Callable[[], Theorem]] = {}
+    for name, (scheme, _, arguments) in _CONSTANT_TIME.items():
+        kind = f"constant-time-{name}"
+        theorem = partial(constant_time.theorem, arguments=arguments, name=kind)
+        for core in MODELLED_CORES:  # ML-DSA's functions are assembly, which not every core has
+            if scheme == _EMULATED or CORES[core].backend == "armv7m":
+                known[f"{kind}/{core}"] = partial(state, theorem, name, core)
+    for direction, degree in fft_range.LIMITS:
+        known[f"range-{direction}/{degree}"] = partial(fft_range.theorem, direction, degree)
+    for degree in fixed_range.LIMITS:
+        known[f"range-fixed/{degree}"] = partial(fixed_range.theorem, degree)
+    for name, module in {"barrett": barrett, "multiply": multiplication, "add": addition}.items():
+        for core in KERNEL_CORES:
+            known[f"{name}/{core}"] = partial(state, module.theorem, name, core)
+
+    for start in starts:
+        if not any(name.startswith(start) for name in known):
+            kinds = dict.fromkeys(name.partition("/")[0] for name in known)
+            raise InvalidOption(f"no theorem's name starts with {start!r}: {suggest(start, kinds)}")
+    return [make() for name, make in known.items() if name.startswith(tuple(starts) or "")]

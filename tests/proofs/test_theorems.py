@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,7 +11,7 @@ pytest.importorskip("pypcode")
 pytest.importorskip("z3")
 
 from pqoffline.cli import main
-from pqoffline.proofs import addition, barrett, fft_range, multiplication, runner
+from pqoffline.proofs import addition, barrett, fft_range, multiplication, runner, shipped
 from pqoffline.proofs.theorems import NotProved, Subject
 from pqoffline.targets.device.boards import CSRC
 from pqoffline.targets.device.toolchains import compile_program
@@ -143,6 +144,20 @@ def test_the_range_theorems_build_no_firmware(monkeypatch, capsys):
     monkeypatch.delattr("pqoffline.proofs.shipped.build_image")
     assert main(["prove", "range-fixed", "--jobs", "1"]) == 0
     assert capsys.readouterr().out.count(": proved") == 2
+
+
+def test_each_theorem_is_found_by_its_name_and_builds_only_its_image(monkeypatch):
+    built = []
+
+    def build_image(core, *_):
+        built.append(core)
+        return SimpleNamespace(elf=None)
+
+    monkeypatch.setattr(shipped, "build_image", build_image)
+    for name in [theorem.name for theorem in shipped.theorems()]:
+        built.clear()
+        assert name in [theorem.name for theorem in shipped.theorems(starts=[name])]
+        assert all(f"/{core}".startswith(name[name.index("/") :]) for core in built)
 
 
 def test_a_range_that_is_too_narrow_is_rejected(monkeypatch):
