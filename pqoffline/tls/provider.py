@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -97,15 +98,17 @@ def standard_form(scheme: TlsScheme) -> TlsScheme:
 
 
 def resolve(name: str) -> Scheme:
-    """The scheme of a name with options, if TLS can use it.
-
-    The provider takes only `arithmetic`. Whatever `profile` says, it signs in the fast one.
-    """
+    """The scheme of a name with options as the provider runs it, if TLS can use it."""
     chosen = scheme(name)
     if chosen.name not in tls_schemes():
         raise InvalidOption(f"TLS has no {chosen.name}: choose from {', '.join(tls_schemes())}")
     if chosen.identity != scheme(chosen.name).identity:
         raise InvalidOption(f"TLS has {chosen.name} in its default format only, not as {chosen}")
+    if chosen.options.get("profile", "fast") != "fast":
+        warnings.warn(
+            f"TLS has {chosen.name} in the profile fast only, and uses that", stacklevel=2
+        )
+        return scheme(chosen.name, **{**chosen.options, "profile": "fast"})
     return chosen
 
 

@@ -130,6 +130,12 @@ def test_bad_settings_are_refused(name, settings, cause):
         tls.bench(name, **settings)
 
 
+def test_a_run_names_the_profile_that_the_provider_used():
+    with pytest.warns(UserWarning, match="in the profile fast only"):
+        run = tls.bench("batch-falcon-512:arithmetic=emulated,profile=small", handshakes=2)
+    assert str(run.scheme) == "batch-falcon-512:arithmetic=emulated"
+
+
 def test_settings_may_be_numpys_numbers():
     settings = {"max_batch": np.uint8(128), "max_delay_seconds": np.float32(0)}
     run = tls.bench("batch-falcon-512", np.int64(60), handshakes=np.int64(3), **settings)
