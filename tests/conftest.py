@@ -56,6 +56,14 @@ def stored_run():
     return cache(lambda name: pq.reproduce(name, results="reference"))
 
 
+@pytest.fixture
+def no_painting(monkeypatch):
+    """Figures are drawn, but not laid out or painted, which is slow. Each file is b"image"."""
+    monkeypatch.setattr("pqoffline.report.fitting.fit", lambda *_: None)
+    for file_format in ("png", "pdf"):
+        monkeypatch.setattr(f"pqoffline.report.export.{file_format}", lambda _: b"image")
+
+
 @pytest.fixture(params=list(BACKENDS))
 def backend(request):
     """Run the test once on each back end, whose name this is."""

@@ -15,11 +15,12 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.text import Annotation, Text
-from matplotlib.ticker import NullFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 from matplotlib.transforms import ScaledTranslation
 
 PAD = 0.07  # inches, like every length here
 _NARROW_EMS, _FULL_EMS = 46, 59  # the second is 7 inches at 8.5 points
+_TALL_EMS = 54  # a panel taller than this has no more space between its rows than they need
 
 
 def em() -> float:
@@ -81,13 +82,18 @@ def tick_names(axis: Axis, places: list[float]) -> dict[float, str]:
     return {place: str(name) for place, name in zip(places, names, strict=True)}
 
 
-def fit(figure: Figure, title: Text | None, frame: float, columns: int) -> None:
-    """`frame` is the height of the title and footnote, and `columns` that of a narrow grid."""
+def fit(
+    figure: Figure, title: Text | None, frame: float, columns: int, orphans: Sequence[Legend] = ()
+) -> None:
+    """`frame` is the height of the title and footnote, and `columns` that of a narrow grid.
+
+    `orphans` are legends whose panel has been removed.
+    """
     engine = figure.get_layout_engine()
     if not isinstance(engine, ConstrainedLayoutEngine):
         return
     narrow = is_narrow(figure)
-    legends = _homeless_legends(figure, title)
+    legends = [*_homeless_legends(figure, title), *orphans]
     if narrow:
         figure.set_figheight(frame + _stack(figure, figure.get_figheight() - frame, columns))
     taken = 0.0
@@ -179,12 +185,16 @@ def _stack(figure: Figure, height: float, columns: int) -> float:
     by_column = any(not axes.xaxis.majorTicks[0].label1.get_visible() for axes in specs)
     places = list(dict.fromkeys(specs.values()))
     places.sort(key=lambda x: (x.colspan.start if by_column else 0, x.num1))
+    # The names of rows get the least of the width where panels side by side label their values.
+    is_crowded = len(places) > 1 and any(map(_value_labels, specs))
+    names = 0.44 if columns == 1 else 0.33 if is_crowded else 0.64
+    columns = min(columns, len(places))
     heights, arounds = dict.fromkeys(places, 0.0), dict.fromkeys(places, 0.0)
     for axes, spec in specs.items():
         share = sum(shares[row] for row in spec.rowspan) / sum(shares)
         around = em() * (2 + 2 * bool(axes.get_xlabel()) + 3 * bool(panel_title(axes)))
-        if pitch := _wrap_rows(axes, figure.get_figwidth() * (0.44 if columns == 1 else 0.64)):
-            needed = max(pitch, min(share * height - around, 1.15 * pitch))
+        if pitch := _wrap_rows(axes, figure.get_figwidth() * names):
+            needed = max(pitch, min(share * height - around, 1.25 * pitch, _TALL_EMS * em()))
         else:
             needed = min(
                 max(share * height - around, 5 * em()), (14 if columns == 1 else 11) * em()
@@ -229,7 +239,7 @@ def _wrap_rows(axes: Axes, inches: float) -> float:
     closest = min((b - a for a, b in pairwise(levels)), default=1)
     tallest = max(map(text_height, labels), default=0)
     pitch = max(
-        (1.38 if pair == 1 else 1.55) * pair * font.get_size_in_points() / 72,
+        (1.25 if pair == 1 else 1.5) * pair * font.get_size_in_points() / 72,
         0.95 * tallest / closest,
     )
     return pitch * abs(axes.get_ylim()[0] - axes.get_ylim()[1])
@@ -273,6 +283,11 @@ def _hold_value_labels(axes: Axes) -> None:
         sides = (0, share) if text.get_horizontalalignment() == "left" else (share, 0)
         spans.append((scale.transform([anchor(axes, text)[0]])[0], *sides))
     if spans and low < high:
+        if axes.get_xscale() == "log" and isinstance(axes.xaxis.get_major_locator(), LogLocator):
+            # The added room gets no ticks, which would lie decades beyond any value.
+            decades = range(math.ceil(low), math.floor(high) + 1)
+            if len(decades) > 1:
+                axes.set_xticks(scale.inverted().transform(list(decades)))
         for at, before, after in spans * 3:
             high = max(high, (at - after * low) / (1 - after))
             low = min(low, (at - before * high) / (1 - before))

@@ -21,6 +21,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 from pqoffline.errors import InvalidOption
 from pqoffline.report import export, fitting
 from pqoffline.report.drawn import drawn_csv
+from pqoffline.report.panels import keep
 
 # From Okabe and Ito's palette. Shapes or labels repeat whatever a colour says.
 BLUE, SKY, GREEN, ORANGE, VERMILION = "#0072B2", "#56B4E9", "#009E73", "#E69F00", "#D55E00"
@@ -112,12 +113,13 @@ class PaperFigure(Figure):
     _frame = 0.0  # the height of its title and footnote
     _left_out = ("", "")
 
-    def fit(self, caption: str = "") -> Self:
+    def fit(self, caption: str = "", panels: Sequence[int] | None = None) -> Self:
         """Once it is drawn: stack panels, wrap labels and move legends as its width needs."""
         title, note = self._left_out
         parts = (title and title.rstrip(".") + ".", caption, note)
         self.caption = " ".join(" ".join(parts).split())
-        fitting.fit(self, self._title, self._frame, self.narrow_columns)
+        orphans = [] if panels is None else keep(self, panels, self._frame)
+        fitting.fit(self, self._title, self._frame, self.narrow_columns, orphans)
         return self
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
@@ -219,5 +221,10 @@ def colour_legend(figure: Figure, colours: Mapping[str, str]) -> None:
 
 def plain_ticks(axis: Axis, suffix: str = "") -> None:
     """Write 1,000 rather than a power of ten on a logarithmic axis."""
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}{suffix}"))
+
+    def plain(value: float, _: object) -> str:
+        is_small = 1e-7 < abs(value) < 1e-4  # "g" would write these with an exponent
+        return (f"{value:.10f}".rstrip("0") if is_small else f"{value:,.10g}") + suffix
+
+    axis.set_major_formatter(FuncFormatter(plain))
     axis.set_minor_formatter(NullFormatter())

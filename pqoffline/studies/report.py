@@ -9,7 +9,6 @@ from pathlib import Path
 from pqoffline.errors import InvalidOption
 from pqoffline.records.record import RESULTS, to_jsonl
 from pqoffline.report.page import FIGURE_SUFFIXES, write_files
-from pqoffline.studies.outline import opening_figure
 from pqoffline.studies.page import NARROW, SIGNATURE, render_page
 from pqoffline.studies.registry import usable_studies
 from pqoffline.studies.study import Reproduction, Study
@@ -46,10 +45,8 @@ def render(reproduction: Reproduction) -> dict[str, bytes]:
     names = list(reproduction.drawings)
     for name in show_progress(names, f"Drawing {study.name}") if names else ():
         files |= reproduction.figures[name].to_files(f"{FIGURES}/{study.name}-{name}")
-    # Only one has a narrow form: each is drawn anew, and adds as much again to the page.
-    if opening := opening_figure(reproduction):
-        narrow = reproduction.figure(opening, width=_PHONE_INCHES)
-        files[_figure_file(study, opening, NARROW)] = narrow.to_png()
+        narrow = reproduction.figure(name, width=_PHONE_INCHES)
+        files[_figure_file(study, name, NARROW)] = narrow.to_png()
     _texts([reproduction], files)
     return files
 

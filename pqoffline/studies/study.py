@@ -132,12 +132,14 @@ class Reproduction:
         width: float = WIDTH_INCHES,
         rc: Mapping[str, Any] | None = None,
         bare: bool = False,
+        panels: Sequence[int] | None = None,
     ) -> PaperFigure:
         """One figure, drawn afresh at a width in inches, from 2 to 30. A column's is about 3.33.
 
         `rc` has Matplotlib's settings, as in {"font.family": "serif", "font.size": 9}. Those that
         you moved from their defaults in `matplotlib.rcParams` apply too. `bare` moves the title and
-        footnote from the figure into its `caption`. A wrong argument raises InvalidOption.
+        footnote from the figure into its `caption`. `panels`, such as [1, 2], keeps only those,
+        counted in reading order at the full width. A wrong argument raises InvalidOption.
         """
         if name not in self.drawings:
             known = ", ".join(self.drawings) or "none"
@@ -145,7 +147,7 @@ class Reproduction:
         with paper_style(width, rc, bare, self.run.quick):
             figure = self.drawings[name].draw(self.run)
             if isinstance(figure, PaperFigure):  # a user's may be a plain Figure
-                figure.fit(self.drawings[name].caption)
+                figure.fit(self.drawings[name].caption, panels)
             return figure
 
     def show(self, name: str) -> PaperFigure | Table | Note:

@@ -8,7 +8,6 @@ import pytest
 
 from pqoffline.cli import main
 from pqoffline.records.record import read_records
-from pqoffline.report.style import PaperFigure
 from pqoffline.studies.registry import find_study
 from pqoffline.studies.verdicts import HOLDING
 from pqoffline.targets.host.target import Host
@@ -34,7 +33,9 @@ def test_the_page_has_every_verdict_and_needs_no_other_file(report):
     page = (report / "index.html").read_text(encoding="utf-8")
     claims = json.loads((report / "claims.json").read_text(encoding="utf-8"))
     assert verdicts_in(page) == {claim["id"]: claim["verdict"] for claim in claims}
-    assert re.findall(r'src(?:set)?="(.{14})', page) == ["data:image/png"] * 17
+    assert (
+        re.findall(r'src(?:set)?="(.{14})', page) == ["data:image/png"] * 2 * 16
+    )  # wide and narrow
     assert "quick run" in page
     fields = {"study", "id", "statement", "source", "published", "ours", "basis", "tolerance"}
     assert all(fields < claim.keys() for claim in claims)
@@ -67,9 +68,8 @@ def test_a_plain_run_has_the_emulated_cores(report):
 
 
 def test_results_without_devices_redraw_and_leave_no_stale_figure(
-    report, tmp_path, monkeypatch, capsys
+    report, tmp_path, no_painting, capsys
 ):
-    monkeypatch.setattr(PaperFigure, "to_bytes", lambda *_, **__: b"image")
     folder = shutil.copytree(report, tmp_path / "copy")
     stored = Path(__file__).parents[1] / "studies" / "host-only.jsonl"
     assert main(["reproduce", "--from", str(stored), "--out", str(folder)]) == 0
@@ -97,9 +97,8 @@ def test_every_figure_is_a_png_a_pdf_and_a_csv(report):
 
 
 def test_redrawing_in_place_keeps_the_results_the_verdicts_and_other_files(
-    report, tmp_path, no_measuring, monkeypatch
+    report, tmp_path, no_measuring, no_painting
 ):
-    monkeypatch.setattr(PaperFigure, "to_bytes", lambda *_, **__: b"image")  # drawing is slow
     folder = shutil.copytree(report, tmp_path / "copy")
     (folder / "claims.json").write_text("stale")
     (folder / "figures" / "mine.png").write_text("mine")

@@ -3,6 +3,7 @@
 import csv
 import io
 from dataclasses import replace
+from itertools import combinations
 
 import matplotlib
 import numpy as np
@@ -10,7 +11,6 @@ import pytest
 from matplotlib.image import imread
 from matplotlib.text import Text
 
-import pqoffline as pq
 from pqoffline.cli import main
 from pqoffline.errors import InvalidOption
 from pqoffline.report import export
@@ -19,12 +19,12 @@ from pqoffline.studies import Drawing, Results, new_figure
 from pqoffline.studies.study import Reproduction
 from pqoffline.sweeps.entry_points import STUDIES, registered
 
-COLUMN = 3.33
+COLUMN, PAGE = 3.33, 9.1  # inches
 
 
 @pytest.fixture(scope="module")
-def arithmetic():
-    return pq.reproduce("arithmetic", results="reference")
+def arithmetic(stored_run):
+    return stored_run("arithmetic")
 
 
 def drawn_texts(figure, monkeypatch):
@@ -49,17 +49,53 @@ def faults(figure, monkeypatch):
         (words, points)
         for words, points, (left, bottom, right, top) in texts
         if points < 6 or min(left, bottom) < 0 or right > width or top > height
+    ] + [
+        (one, other)
+        for (one, _, a), (other, _, b) in combinations(texts, 2)
+        if min(*(np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2]))) > 0.025  # a line's leading
     ]
 
 
+def bare_height(figure):
+    return figure.get_figheight() - figure._frame
+
+
 @pytest.mark.parametrize("name", list(registered(STUDIES)))
-def test_in_a_column_no_text_is_cut_or_under_six_points(name, monkeypatch):
-    study = pq.reproduce(name, results="reference")
+def test_in_a_column_a_figure_fits_and_no_text_is_cut_covered_or_tiny(
+    name, stored_run, monkeypatch
+):
+    study = stored_run(name)
     assert study.drawings
     for each in study.drawings:
-        figure = study.figure(each, width=COLUMN)
-        assert figure.get_figwidth() == COLUMN
+        # These list every scheme beside each pair of panels.
+        panels = [1, 2] if name == "side-by-side" else None
+        figure = study.figure(each, width=COLUMN, panels=panels)
+        assert figure.get_figwidth() == COLUMN and bare_height(figure) <= PAGE, each
         assert (each, faults(figure, monkeypatch)) == (each, [])
+
+
+@pytest.mark.parametrize("name", list(registered(STUDIES)))
+def test_at_full_width_a_figure_fits_a_page_and_no_text_is_tiny(name, stored_run):
+    for each, figure in stored_run(name).figures.items():
+        assert bare_height(figure) <= PAGE, each
+        assert min(x.get_fontsize() for x in figure.findobj(Text) if x.get_text()) >= 6, each
+
+
+@pytest.mark.parametrize("width", [7, COLUMN])
+def test_a_chosen_panel_takes_over_shared_labels_and_the_legend(width, monkeypatch):
+    with paper_style(width):
+        figure = new_figure(5, "", "")
+        grid = figure.subplots(2, 2, sharex=True, sharey=True)
+        for number, axes in enumerate(grid.flat, 1):
+            axes.plot([10, 20], [300, 300 + 100 * number], label="a curve")
+        grid[0, 0].set_ylabel("Cycles")
+        grid[1, 1].set_xlabel("Bytes")
+        grid[1, 0].legend()
+        figure.fit(panels=[2])
+    assert [axes.lines[0].get_ydata()[1] for axes in figure.axes] == [500]
+    words = {text for text, _, _ in drawn_texts(figure, monkeypatch)}
+    assert words >= {"Cycles", "Bytes", "a curve", "10", "300"}
+    assert faults(figure, monkeypatch) == [] and figure.axes[0].get_position().width > 0.7
 
 
 def test_a_users_own_drawing_is_stacked_and_wrapped(arithmetic, monkeypatch):
@@ -83,8 +119,10 @@ def test_a_users_own_drawing_is_stacked_and_wrapped(arithmetic, monkeypatch):
     with paper_style(COLUMN):
         unfitted = draw(None)
     unfitted.text(0.9, 0.5, "This runs off the edge")
+    unfitted.text(0.9, 0.5, "Covered")
     unfitted.set_layout_engine("none")
-    assert "This runs off the edge" in dict(faults(unfitted, monkeypatch))
+    found = faults(unfitted, monkeypatch)
+    assert {("This runs off the edge", 10), ("This runs off the edge", "Covered")} <= set(found)
 
 
 @pytest.mark.parametrize(
@@ -137,6 +175,9 @@ def test_a_bare_figures_caption_has_its_title_and_footnote_and_says_quick(arithm
         ("cycle", {}, "no figure 'cycle': it has cycles"),
         ("cycles", {"width": 240}, "2 to 30 inches"),
         ("cycles", {"width": "3in"}, "2 to 30 inches"),
+        ("cycles", {"panels": [3]}, "from 1 to 2, not"),
+        ("cycles", {"panels": 1}, "a list of numbers"),
+        ("cycles", {"panels": []}, "a list of numbers"),
         ("cycles", {"rc": {"fontsize": 9}}, "fontsize"),
         ("cycles", {"rc": {"font.size": "big"}}, "font.size"),
     ],

@@ -122,9 +122,8 @@ def test_the_smallest_text_of_a_figure_is_legible(show, studies, width):
     sizes = "[x.alt, [x.width, x.naturalWidth]]"
     widths = dict(show(width=width)(f"return all('figure img').map((x) => {sizes})"))
     assert len(widths) == len(studies[0].figures)
-    opening = outline.opening_figure(studies[0])
     for name, wide in studies[0].figures.items():
-        figure = studies[0].figure(name, width=3.33) if (name, width) == (opening, 390) else wide
+        figure = studies[0].figure(name, width=3.33) if width == 390 else wide
         shown, pixels = widths[wide.get_suptitle()]
         assert pixels == pytest.approx(200 * figure.get_figwidth(), abs=1)
         points = min(text.get_fontsize() for text in figure.findobj(Text) if text.get_text())

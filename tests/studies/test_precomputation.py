@@ -10,7 +10,6 @@ from pqoffline.cli import main
 from pqoffline.energy.harvesting import Costs
 from pqoffline.errors import DeviceError
 from pqoffline.records.record import read_records
-from pqoffline.report.style import PaperFigure
 from pqoffline.studies import reproduction
 from pqoffline.studies.precomputation import STUDY, node_figures
 from pqoffline.studies.precomputation.sensor_day import CUT, OFF, SERVED, TORN, DayRun
@@ -199,13 +198,13 @@ def stand_in(monkeypatch, reference, error):
 
     monkeypatch.setattr(reproduction, "find_study", found)
     monkeypatch.setattr(reproduction, "run_whole", lambda *_: reference.run.records)
-    monkeypatch.setattr(PaperFigure, "to_bytes", lambda *_, **__: b"image")
 
 
 @pytest.mark.parametrize(
     ("error", "status"),
     [(DeviceError("<gone>"), 3), (KeyError("<gone>"), 3), (MissingTool("<gone>"), 0)],
 )
+@pytest.mark.usefixtures("no_painting")
 def test_one_study_does_not_stop_another(monkeypatch, reference, tmp_path, capsys, error, status):
     stand_in(monkeypatch, reference, error)
     assert main(["reproduce", *BOTH, "--out", str(tmp_path)]) == status
@@ -218,6 +217,7 @@ def test_one_study_does_not_stop_another(monkeypatch, reference, tmp_path, capsy
     assert main(["reproduce", "--from", str(tmp_path), "--out", str(tmp_path / "again")]) == 0
 
 
+@pytest.mark.usefixtures("no_painting")
 def test_several_studies_from_python(monkeypatch, reference):
     stand_in(monkeypatch, reference, DeviceError("gone"))
     done = pq.reproduce(BOTH)

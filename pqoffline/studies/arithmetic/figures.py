@@ -14,6 +14,7 @@ from pqoffline.report.style import (
     VERMILION,
     PaperFigure,
     footnote,
+    label_beside,
     label_rows,
     new_figure,
     plain_ticks,
@@ -22,6 +23,7 @@ from pqoffline.studies.arithmetic.measurements import EDGES
 from pqoffline.studies.arithmetic.observations import cycles, layers, m3
 from pqoffline.studies.results import Results
 
+_LEAST = 0.01  # seconds, where the proofs' axis starts
 # Each kernel's label, and its count in tables 7, 9 and 11 of Hwang, Kim and Seo.
 _PRODUCTS = {
     "bounded_product": ("Long product, bounded", 11),
@@ -148,12 +150,12 @@ def range_bounds(results: Results) -> PaperFigure:
             )
     paper = layers(results, "forward", "log2_least", 1024, "paper")
     low.plot(range(1, len(paper) + 1), paper, "+", color=GREY, label="by the paper's rule")
-    low.axhline(-1022, color=VERMILION, linestyle="--", label="end of the normal range")
+    low.axhline(-1022, color=VERMILION, linestyle="--", label="least normal number")
     low.set(title="Least magnitude but zero", ylabel="Exponent of two")
     high.set(title="Greatest magnitude", ylabel="Exponent of two")
     for axes in (low, high):
         axes.set(xlabel="Layer", xticks=range(1, 20, 2))
-    low.legend(loc="upper right")
+    low.legend(loc="lower left", bbox_to_anchor=(0, 0.07), borderaxespad=0.2, handlelength=1.4)
     return figure
 
 
@@ -164,16 +166,17 @@ def proof_times(results: Results) -> PaperFigure:
         "The proofs",
         footnote(
             "Measured CPU time, with cached cases at what they took. Functions that have the same",
-            "bytes on two cores share one proof. `pqoffline prove` prints each theorem in full.",
+            "bytes on two cores share one proof. “pqoffline prove” prints each theorem in full.",
         ),
     )
     axes, statuses = figure.subplots(), [str(each.provenance.get("status")) for each in records]
     colours = [{"proved": BLUE, "sampled": SILVER}.get(status, VERMILION) for status in statuses]
     seconds = [each.samples[0] for each in records]
-    bars = axes.barh(range(len(records)), seconds, 0.7, color=colours)
-    labels = [f"{status}, {took:,.1f} s" for status, took in zip(statuses, seconds, strict=True)]
-    axes.bar_label(bars, labels, padding=3, fontsize="small")
+    axes.barh(range(len(records)), seconds, 0.7, color=colours)
+    for row, (status, took) in enumerate(zip(statuses, seconds, strict=True)):
+        time = f"{took:,.{2 if took < 10 else 0}f} s" if took >= _LEAST else f"under {_LEAST:g} s"
+        label_beside(axes, f"{status}, {time}", max(took, _LEAST), row, 3, fontsize="small")
     label_rows(axes, [str(each.parameters.get("theorem")) for each in records])
-    axes.set(xscale="log", xlabel="CPU time (s)", xlim=(0.01, 10 * max(1, *seconds)))
+    axes.set(xscale="log", xlabel="CPU time (s)", xlim=(_LEAST, 10 * max(1, *seconds)))
     plain_ticks(axes.xaxis)
     return figure

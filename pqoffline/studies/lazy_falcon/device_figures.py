@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, NullLocator
@@ -29,7 +30,7 @@ from pqoffline.studies.lazy_falcon.speed_figures import COLOURS
 from pqoffline.studies.results import Results
 
 FN_DSA = "fn-dsa-512"
-_COUNT = {"fontsize": "small", "bbox": CLEAR}  # the look of a mark's label
+_COUNT: dict[str, Any] = {"fontsize": "small", "bbox": CLEAR}  # the look of a mark's label
 
 
 @dataclass(frozen=True)
@@ -155,7 +156,7 @@ def ram(results: Results) -> PaperFigure:
             bar = axes.barh(
                 place, total - stack, 0.6, stack, color=COLOURS[row.scheme], label="data"
             )
-            axes.bar_label(bar, [f"{total:.1f} kB"], padding=3, fontsize="small")
+            axes.bar_label(bar, [f"{total:.1f}"], padding=3, **_COUNT)
         axes.set_xlabel("RAM (kB)")
     panels[0].set_xlim(0, panels[0].get_xlim()[1] * 1.25)
     colour_legend(figure, {"stack": INK, "data (in colour)": SILVER})
@@ -203,6 +204,12 @@ def _cycles(
             _draw_row(axes, device, place, row)
         for place, record in enumerate(on.published_ed25519(device), len(rows)):
             _draw_quoted(axes, record.samples[0], place)
+        for place in range(len(rows), len(rows) + len(baseline)):
+            if not on.published_ed25519(device):
+                where = axes.get_yaxis_transform()
+                axes.text(
+                    0.05, place, "none quoted", transform=where, va="center", c=GREY, **_COUNT
+                )
         axes.set(xscale="log", xlabel="Cycles (log scale)")
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _short(value, 1)))
         axes.xaxis.set_minor_locator(NullLocator())
@@ -216,6 +223,7 @@ def _cycles(
 def _panels(
     figure: PaperFigure, devices: Sequence[DeviceRun], groups: Sequence[Sequence[Row]]
 ) -> list[Axes]:
+    figure.narrow_columns = 2 if sum(map(len, groups)) > 12 else 1
     panels = list(figure.subplots(1, len(devices), sharex=True, sharey=True, squeeze=False)[0])
     for axes, device in zip(panels, devices, strict=True):
         axes.set_title(f"{device.title} ({device.basis})")

@@ -45,6 +45,7 @@ from pqoffline.studies.results import Results, setting
 
 COLOURS = {FALCON: ORANGE, LAZY: SKY, OO: BLUE, ML_DSA: GREEN, LIBRARY_ML_DSA: GREEN, ED25519: GREY}
 SPREAD = "Medians and quartiles over interleaved rounds; ratios are taken within a round."
+_DASHED = "The dashed line is Ed25519's time for both."
 
 
 def headline(results: Results) -> PaperFigure:
@@ -119,7 +120,7 @@ def paper_scope(results: Results) -> PaperFigure:
         "Signing and verifying in the paper's scope",
         "Falcon and Lazy Falcon (online): inner functions, n = 512. Baselines: whole calls, "
         "64-byte message.\nFalcon signs from the raw basis, and our ML-DSA starts from encoded "
-        f"keys. All other keys are prepared.\n{_measured_on(results)} {SPREAD}",
+        f"keys. All other keys are prepared. {_DASHED}\n{_measured_on(results)} {SPREAD}",
     )
     ours, theirs = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
     contenders = list(PAPER.values())
@@ -134,6 +135,7 @@ def paper_scope(results: Results) -> PaperFigure:
                 "not available",
                 transform=place,
                 color=GREY,
+                bbox=CLEAR,
                 ha="center",
                 va="center",
             )
@@ -152,7 +154,7 @@ def bytes_to_bytes(results: Results) -> PaperFigure:
         "Signing and verifying from bytes to bytes",
         "From Python, n = 512, prepared keys, 32-byte message. Offline work is left out.\n"
         "Online/offline Falcon verifies its certificate and its short-term signature every time.\n"
-        f"{_measured_on(results)} {SPREAD}",
+        f"{_DASHED}\n{_measured_on(results)} {SPREAD}",
     )
     axes = figure.subplots()
     _measured_dots(axes, results, list(BYTES.values()))
@@ -210,7 +212,7 @@ def offline_cost(results: Results) -> PaperFigure:
         total = Estimate.of(sum(times for _, times in parts) / 1e3)
         _whisker(axes, row, total)
         text = " + ".join(map(significant, costs)) + " µs"
-        label_beside(axes, text, max(total.high, sum(costs)), row, 5)
+        label_beside(axes, text, max(total.high, sum(costs)), row, 5, bbox=CLEAR)
     axes.set(xlim=(0, axes.get_xlim()[1] * 1.3), xlabel="Signer's time for one message (µs)")
     axes.grid(axis="x")
     label_rows(axes, list(rows))

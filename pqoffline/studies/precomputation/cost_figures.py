@@ -4,11 +4,13 @@ from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from pqoffline.records.key_forms import key_note
 from pqoffline.records.units import TIMES, significant
 from pqoffline.report.style import (
     BLUE,
+    CLEAR,
     GREEN,
     GREY,
     INK,
@@ -52,6 +54,9 @@ def mark_published(axes: Axes, claim: str, colour: str = GREY, right: bool = Fal
         "offset points",
         color=colour,
         fontsize="small",
+        bbox=CLEAR,
+        va="bottom",
+        zorder=1,
         ha="right" if right else "left",
     )
 
@@ -191,7 +196,9 @@ def storage(results: Results) -> PaperFigure:
     energy.set_ylim(0, energy.get_ylim()[1] * 1.08)
     for axes in (latency, energy):
         plain_ticks(axes.yaxis, TIMES)
-    energy.legend(*latency.get_legend_handles_labels(), loc="center left", bbox_to_anchor=(1, 0.5))
+    alone = Line2D([], [], color=GREY, linestyle="--", label="against signing\nalone")
+    handles = [*latency.get_legend_handles_labels()[0], alone]
+    energy.legend(handles=handles, loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
 

@@ -142,7 +142,7 @@ def day(results: Results) -> PaperFigure:
         coupons.plot(hours, run.coupons, color=colour, label=mode)
         for axes in (charge, coupons):
             shade_night(axes)
-        charge.set(title=f"{rate} requests a day", ylim=(-31, 145), yticks=range(0, 101, 25))
+        charge.set(title=f"{rate} requests a day", ylim=(-31, 150), yticks=range(0, 101, 25))
         charge.legend(loc="upper center", borderpad=0, borderaxespad=0)
         coupons.set(xlabel="Hour", xlim=(0, 24), xticks=range(0, 25, 6))
     panels[0][0].set_ylabel("Charge (%)")

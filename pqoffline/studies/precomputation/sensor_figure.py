@@ -3,6 +3,7 @@
 import numpy as np
 
 from pqoffline.records.units import format_joules
+from pqoffline.report.fitting import is_narrow
 from pqoffline.report.style import (
     BLUE,
     GREY,
@@ -25,11 +26,11 @@ from pqoffline.studies.precomputation.sensor_day import (
 from pqoffline.studies.results import Results
 
 PARTS = {
-    "requests": "requests served",
-    "offline": "making coupons",
+    "requests": "requests\nserved",
+    "offline": "making\ncoupons",
     "recovery": "boots",
     "cut": "lost in cuts",
-    "idle": "sleep and leakage",
+    "idle": "sleep and\nleakage",
     "spilled": "spilled",
 }
 
@@ -38,7 +39,7 @@ def sensor_day(results: Results) -> PaperFigure:
     run = DayRun.of(results)
     day, predicted, fates = run.day, run.predicted, np.array(run.fates)
     figure = new_figure(
-        6.4,
+        6.0,
         f"The sensor's firmware through a day (modelled): {run.scheme}",
         footnote(
             _gap(run),
@@ -96,12 +97,16 @@ def sensor_day(results: Results) -> PaperFigure:
         shade_night(axes)
         axes.set(xlim=(0, 24), xticks=range(0, 25, 6))
         axes.tick_params(labelbottom=axes is coupons)
-    charge.set(ylabel="Charge (%)", ylim=(None, 150), yticks=range(0, 101, 25))
+    charge.set(
+        ylabel="Charge (%)",
+        ylim=(None, 110 if is_narrow(figure) else 150),
+        yticks=range(0, 101, 25),
+    )
     charge.legend(loc="upper left")
     label_rows(requests, ["simulator", "firmware"])
     requests.set_title("Requests served", fontsize="small", loc="left", pad=2)
     coupons.set(xlabel="Hour", ylabel="Coupons")
-    label_rows(energy, [text.replace(" ", "\n", 1) for text in PARTS.values()])
+    label_rows(energy, list(PARTS.values()))
     energy.set(xlabel="Energy (mJ)", xlim=(0, energy.get_xlim()[1] * 1.25))
     return figure
 

@@ -26,7 +26,7 @@ def costs(results: Results, on_device: bool) -> style.PaperFigure:
     view = view_of(results, on_device)
     assert view is not None
     rows = [row for row in view.rows if row.online]
-    work, unit, scale = ("cycles", "", 1.0) if on_device else ("time (s)", "s", 1e-9)
+    work, unit, scale = ("cycles", "", 1.0) if on_device else ("time", "s", 1e-9)
     columns = [
         ("online", f"Online\n{work}", unit, scale),
         ("offline", f"Offline\n{work}", unit, scale),
@@ -34,9 +34,9 @@ def costs(results: Results, on_device: bool) -> style.PaperFigure:
         ("signature", "Signature\nbytes", "", 1),
     ]
     if on_device:
-        columns += [("ram", "RAM to\nsign, bytes", "", 1), ("energy", "Energy in\nall (J)", "J", 1)]
+        columns += [("ram", "RAM to\nsign, bytes", "", 1), ("energy", "Energy\nin all", "J", 1)]
     figure = style.new_figure(
-        2.2 + 0.15 * len(rows),
+        2.0 + 0.12 * len(rows),
         f"One signature on {view.title}",
         footnote(
             "After each name come its bits of security and its category. Offline work includes the",
@@ -83,7 +83,7 @@ def _draw_column(axes: Axes, rows: Sequence[Row], cost: str, scale: float) -> No
         value = getattr(row, cost)
         if value := value.value if isinstance(value, Cost) else value:
             values.append(value * scale)
-            axes.plot(values[-1], place, marker, c=colour, markersize=4.5)
+            axes.plot(values[-1], place, marker, c=colour, markersize=4)
         else:
             axes.text(
                 0.05,
@@ -93,6 +93,7 @@ def _draw_column(axes: Axes, rows: Sequence[Row], cost: str, scale: float) -> No
                 va="center",
                 size="small",
                 color=style.GREY,
+                bbox=style.CLEAR,
             )
     axes.set_xscale("log")
     axes.xaxis.set_minor_locator(NullLocator())

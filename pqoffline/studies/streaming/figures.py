@@ -7,7 +7,7 @@ import numpy as np
 from pqoffline.records.key_forms import key_note
 from pqoffline.report.style import (
     BLUE,
-    CLEAR,
+    FAINT,
     GREEN,
     GREY,
     INK,
@@ -48,10 +48,11 @@ def against_paper(results: Results) -> PaperFigure:
         footnote(
             "Published values are quoted. Cycles include the key check, with a 33-byte message:",
             "for fast, the mean, and for small, one signature. RAM is chunk buffer, static data",
-            "and stack. The dotted line is the budget of 8,192 bytes.",
+            "and stack. The shade is beyond the budget of 8,192 bytes.",
             _conditions(results),
         ),
     )
+    figure.narrow_columns = 2
     cycles, ram = figure.subplots(1, 2, sharey=True)
     for axes, cell, unit in ((cycles, "cycles", 1e3), (ram, "ram", 1)):
         for shift, colour, label, values in (
@@ -62,10 +63,11 @@ def against_paper(results: Results) -> PaperFigure:
             shown = {place + shift: x / unit for place, x in enumerate(values) if x}
             if shown:
                 bars = axes.barh(list(shown), list(shown.values()), 0.26, color=colour, label=label)
-                axes.bar_label(bars, fmt="{:,.0f}", padding=2, fontsize="small", bbox=CLEAR)
+                axes.bar_label(bars, fmt="{:,.0f}", padding=2, fontsize="small")
     cycles.set(xscale="log", xlabel="Thousands of cycles", xlim=(100, 600_000))
     ram.set(xlabel="RAM (bytes)", xlim=(0, 1.2 * max(RAM_BUDGET, ram.get_xlim()[1])))
-    ram.axvline(RAM_BUDGET, color=GREY, linestyle=":", linewidth=1, zorder=0, label="_budget")
+    # It goes on past the panel's end, which a narrow figure moves.
+    ram.axvspan(RAM_BUDGET, 4 * ram.get_xlim()[1], color=FAINT, zorder=0, label="_over budget")
     plain_ticks(cycles.xaxis)
     plain_ticks(ram.xaxis)
     label_rows(cycles, [row.label for row in ran])
@@ -136,11 +138,10 @@ def link_speed(results: Results) -> PaperFigure:
         if name in PAPER:
             theirs = row.paper["compute_ms"] + 8e3 * row.paper["volume"] / marked
             axes.plot(marked / 1e6, theirs, "x", color=colour, label=f"_{row.label}, paper")
-    for rate, label in ((CAN, " CAN"), (BUS, " on-package bus")):
+    for rate, label in ((CAN, " CAN"), (BUS, " on-package\n bus")):
         axes.axvline(rate / 1e6, color=GREY, linestyle=":", linewidth=1)
-        axes.text(
-            rate / 1e6, 0.96, label, transform=axes.get_xaxis_transform(), color=GREY, size="small"
-        )
+        place = axes.get_xaxis_transform()
+        axes.text(rate / 1e6, 0.99, label, transform=place, va="top", color=GREY, size="small")
     axes.set(xscale="log", yscale="log", xlabel="Link (Mbit/s)", ylabel="Total time (ms)")
     axes.set_xlim(0.01, 1000)
     plain_ticks(axes.xaxis)
