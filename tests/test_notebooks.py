@@ -4,6 +4,7 @@ One kernel takes a notebook through all of that, since starting one takes second
 """
 
 import ast
+import base64
 import re
 from pathlib import Path
 
@@ -148,8 +149,13 @@ def text(outputs):
     )
 
 
+def picture_widths(cell):
+    pictures = filter(None, (each.get("data", {}).get("image/png") for each in cell.outputs))
+    return [int.from_bytes(base64.b64decode(png)[16:20]) for png in pictures]
+
+
 def has_picture(cell):
-    return any("image/png" in each.get("data", {}) for each in cell.outputs)
+    return bool(picture_widths(cell))
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -164,6 +170,8 @@ def test_a_notebook_as_a_reader_uses_it(name, tmp_path):
     for cell in ran["stored"]:
         if cell.source.startswith("study.show("):
             assert has_picture(cell) or "<table" in cell.outputs[0].data["text/html"], cell.source
+    widths = {width for cell in cells for width in picture_widths(cell)}
+    assert len(widths) == 1 or name == "lazy-falcon", "a control must not shrink later figures"
     controls, pictures = map(int, text(ran["controls"][0].outputs[-1:]).split())
     assert controls >= 1 and pictures == controls + 1
 

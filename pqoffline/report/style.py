@@ -12,11 +12,12 @@ from typing import Any, Self
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import Formatter, FuncFormatter, LogFormatterMathtext, NullFormatter
 
 from pqoffline.errors import InvalidOption
 from pqoffline.report import export, fitting
@@ -103,6 +104,19 @@ def paper_style(
         _FORM.reset(token)
 
 
+class _PlainPowers(Formatter):
+    """Labels the ticks that `powers` would, without the markup that our text does not parse."""
+
+    def __init__(self, powers: Formatter) -> None:
+        self._powers = powers
+
+    def set_locs(self, locs: list[float]) -> None:
+        self._powers.set_locs(locs)
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return self._powers(x, pos) and f"{x:,.10g}"
+
+
 class PaperFigure(Figure):
     """Keeps its style when a user saves it, and shows itself in Jupyter without pyplot."""
 
@@ -118,9 +132,21 @@ class PaperFigure(Figure):
         title, note = self._left_out
         parts = (title and title.rstrip(".") + ".", caption, note)
         self.caption = " ".join(" ".join(parts).split())
+        self._write_powers_plainly()
         orphans = [] if panels is None else keep(self, panels, self._frame)
         fitting.fit(self, self._title, self._frame, self.narrow_columns, orphans)
         return self
+
+    def draw(self, renderer: RendererBase) -> None:
+        self._write_powers_plainly()
+        super().draw(renderer)
+
+    def _write_powers_plainly(self) -> None:
+        for axis in (each for axes in self.axes for each in (axes.xaxis, axes.yaxis)):
+            if isinstance(major := axis.get_major_formatter(), LogFormatterMathtext):
+                axis.set_major_formatter(_PlainPowers(major))
+            if isinstance(minor := axis.get_minor_formatter(), LogFormatterMathtext):
+                axis.set_minor_formatter(_PlainPowers(minor))
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         with matplotlib.rc_context(dict(self._rc)):
@@ -148,6 +174,12 @@ class PaperFigure(Figure):
 
     def _repr_png_(self) -> bytes:
         return self.to_bytes("png", dpi=130)
+
+    def _ipython_display_(self) -> None:
+        """Once a control or pyplot has run, IPython would draw it smaller, and crop its width."""
+        from IPython.display import publish_display_data
+
+        publish_display_data({"image/png": self._repr_png_(), "text/plain": repr(self)})
 
 
 def new_figure(height_inches: float, title: str, footnote: str) -> PaperFigure:
