@@ -37,16 +37,16 @@ _AFTER_TYPESET = r"""% If the document loads graphicx, a table that is too wide 
 _IN_JUPYTER = """<style>
 .pqoffline .scroll { max-height: 48em; overflow: auto; }
 .pqoffline .table table { table-layout: auto; margin: 0 0 .5em; }
-.pqoffline .table thead { position: sticky; top: 0; z-index: 1; }
+.pqoffline .table thead { position: sticky; top: 0; }
 .pqoffline .table thead th { background: var(--jp-layout-color0); }
 .pqoffline .table caption { text-align: left; font-weight: bold; }
 .pqoffline .table :is(th, td) { text-align: left; padding: .3em .5em; }
 .pqoffline .table td { white-space: nowrap; }
+.pqoffline .table td:first-child { white-space: normal; min-width: 10em; }
 .pqoffline .table td.sentences { white-space: normal; min-width: 32em; }
 .pqoffline .table .number { text-align: right; }
 .pqoffline .table thead th[colspan] { text-align: center; vertical-align: bottom; }
 .pqoffline .table thead th[colspan]:not(:empty) { border-bottom: 1px solid; }
-.pqoffline .table td:first-child { position: sticky; left: 0; background: inherit; }
 </style>"""
 _LONGEST_NAME = 50  # a column with longer text may wrap
 
