@@ -60,7 +60,7 @@ STUDY = Study(
             speed_figures.headline,
             "The time from a message to its signature, once the offline work is done. Bars to the "
             "right of the line are faster than PyNaCl's Ed25519. The like-for-like baseline is "
-            "Ed25519 from coupons, which older runs lack. It departs from RFC 8032, and a coupon "
+            "Ed25519 from coupons. It departs from RFC 8032, and a coupon "
             "used twice gives its key away. oo-falcon-512 is the complete scheme; a "
             "bare Lazy Falcon key is spent after 4 signatures. ML-DSA-44 is shown as this package "
             "and as the cryptography library implement it; coupons depart from FIPS 204's signing.",
