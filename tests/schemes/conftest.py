@@ -1,6 +1,7 @@
 import pytest
 
 import pqoffline as pq
+from pqoffline.keys import database
 
 
 @pytest.fixture(params=["in memory", "in a file"])
@@ -14,3 +15,9 @@ def kept(request, tmp_path):
         return pq.open_key(tmp_path / "key")
 
     return keep
+
+
+@pytest.fixture
+def unsynced(monkeypatch):
+    """For a test that commits often and kills nothing: no commit waits for the disk."""
+    monkeypatch.setattr(database, "_SETTINGS", ("synchronous = OFF", *database._SETTINGS[1:]))

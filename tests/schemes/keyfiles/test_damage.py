@@ -80,6 +80,7 @@ def test_every_kind_of_truncation(path):
         assert_refused(path, "not a key file" if size < 16 else "damaged")
 
 
+@pytest.mark.usefixtures("unsynced")
 def test_random_damage_is_refused_or_harmless(path, original):
     whole, choices, refusals = original.read_bytes(), random.Random(0), 0
     with pq.open_key(path) as key:

@@ -56,6 +56,7 @@ def _impatient(monkeypatch):
 
 
 @pytest.mark.parametrize(("name", "child_first"), [("oo-winternitz", True), ("ml-dsa-44", False)])
+@pytest.mark.usefixtures("unsynced")
 def test_only_the_parent_stores_the_offline_work(name, child_first, tmp_path):
     pq.scheme(name).generate().save(tmp_path / "key")
     key = pq.open_key(tmp_path / "key")
@@ -74,6 +75,7 @@ def test_only_the_parent_stores_the_offline_work(name, child_first, tmp_path):
 
 @pytest.mark.parametrize("stored", [False, True])
 @pytest.mark.parametrize("child_first", [False, True])
+@pytest.mark.usefixtures("unsynced")
 def test_only_the_parent_saves(stored, child_first, tmp_path):
     for point in itertools.count(0, 37):
         key, path = pq.scheme("winternitz").generate(), tmp_path / f"{point}.key"

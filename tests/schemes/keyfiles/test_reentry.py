@@ -61,6 +61,7 @@ def every_point(handler, call, step=1):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.usefixtures("unsynced")
 def test_a_handler_signs_at_any_point(name, kept):
     key, signatures = kept(pq.scheme(name).generate()), []
 
@@ -81,6 +82,7 @@ def test_a_handler_signs_at_any_point(name, kept):
 
 
 @pytest.mark.parametrize("name", ["lms:w=1", "oo-winternitz"])
+@pytest.mark.usefixtures("unsynced")
 def test_the_counts_answer_at_any_point_of_signing(name, kept):
     key, seen = kept(pq.scheme(name).generate()), set()
     key.precompute(300)
@@ -96,6 +98,7 @@ def test_the_counts_answer_at_any_point_of_signing(name, kept):
     )
 
 
+@pytest.mark.usefixtures("unsynced")
 def test_ctrl_c_at_any_point_leaves_the_file_unlocked(stored, tmp_path, monkeypatch):
     pq.scheme("ml-dsa-44").generate().save(tmp_path / "other")
     key, errors = pq.open_key(tmp_path / "other"), []
@@ -115,6 +118,7 @@ def test_ctrl_c_at_any_point_leaves_the_file_unlocked(stored, tmp_path, monkeypa
 
 
 @pytest.mark.parametrize("name", ["lms:height=5", "oo-winternitz"])
+@pytest.mark.usefixtures("unsynced")
 def test_ctrl_c_at_any_point_of_saving_leaves_the_key_in_one_place(name, kept, tmp_path):
     def interrupt():
         raise KeyboardInterrupt
