@@ -3,6 +3,7 @@
 import base64
 import operator
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -13,8 +14,13 @@ FIGURE_SUFFIXES = ("png", "pdf", "csv")
 
 def render(template: Path, **context: object) -> str:
     """The template extends base.html.jinja. Every value is escaped, and a Table shows itself."""
+    return _environment(template.parent).get_template(template.name).render(context)
+
+
+@cache  # with the templates that it has compiled
+def _environment(folder: Path) -> Environment:
     environment = Environment(
-        loader=FileSystemLoader([template.parent, Path(__file__).parent], encoding="utf-8-sig"),
+        loader=FileSystemLoader([folder, Path(__file__).parent], encoding="utf-8-sig"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -25,7 +31,7 @@ def render(template: Path, **context: object) -> str:
         count="{:,}".format,
     )
     environment.tests["contains"] = operator.contains
-    return environment.get_template(template.name).render(context)
+    return environment
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -53,12 +53,17 @@ class Results:
 
         An option comes before a field, since `format` is both.
         """
-        items = wanted.items()
-        return [record for record, settings in self._settings if items <= settings.items()]
+        items, candidates = wanted.items(), self._settings.get(wanted.get("operation"), [])
+        return [record for record, settings in candidates if items <= settings.items()]
 
     @cached_property
-    def _settings(self) -> list[tuple[Record, dict[str, object]]]:
-        return [(x, {**x.parameters, **vars(x), **x.options}) for x in self.records]
+    def _settings(self) -> dict[object, list[tuple[Record, dict[str, object]]]]:
+        """Each record with its settings, by operation. None has them all."""
+        every = [(x, {**x.parameters, **vars(x), **x.options}) for x in self.records]
+        found: dict[object, list[tuple[Record, dict[str, object]]]] = {}
+        for record, settings in every:
+            found.setdefault(settings["operation"], []).append((record, settings))
+        return found | {None: every}
 
     def some(self, **wanted: Setting) -> list[Record]:
         if found := self.select(**wanted):

@@ -1,6 +1,10 @@
 """Studies and experiments that packages register. pqoffline registers its own in the same way."""
 
+import os
+import sys
+from functools import lru_cache
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 
 from pqoffline.errors import InvalidOption
 
@@ -28,9 +32,16 @@ def _is_ours(entry: EntryPoint) -> bool:
 def registered(group: str) -> dict[str, list[EntryPoint]]:
     """The entry points by name: ours in their order, then the others by name. None is imported."""
     found: dict[str, list[EntryPoint]] = {}
-    for entry in sorted(entry_points(group=group), key=lambda e: "" if _is_ours(e) else e.name):
+    places = [Path(x) for x in sys.path if os.access(x or ".", os.R_OK)]
+    for entry in _read(group, tuple((place, place.stat().st_mtime_ns) for place in places)):
         found.setdefault(entry.name, []).append(entry)
     return found
+
+
+@lru_cache(4)
+def _read(group: str, places: tuple[tuple[Path, int], ...]) -> list[EntryPoint]:
+    """This opens a file of every package, so it is done again only after `places` have changed."""
+    return sorted(entry_points(group=group), key=lambda e: "" if _is_ours(e) else e.name)
 
 
 def ignored(group: str) -> list[BrokenEntry]:

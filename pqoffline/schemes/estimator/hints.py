@@ -38,6 +38,7 @@ class Slot(NamedTuple):
     across: float
 
 
+@lru_cache(maxsize=4096)  # a study's claims, figures and tables ask for the same few hundred
 def narrowing(degree: int, sigma: float, signatures: int, keys: int = 1) -> float:
     """The key's length after reshaping, over its length before, for the weakest of `keys` keys."""
     if not (0 <= sigma <= 1e6 and 0 <= signatures <= 2**64 and keys >= 1):
