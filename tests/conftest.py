@@ -61,7 +61,7 @@ def no_painting(monkeypatch):
     """Figures are drawn, but not laid out or painted, which is slow. Each file is b"image"."""
     monkeypatch.setattr("pqoffline.report.fitting.fit", lambda *_: None)
     for file_format in ("png", "pdf"):
-        monkeypatch.setattr(f"pqoffline.report.export.{file_format}", lambda _: b"image")
+        monkeypatch.setattr(f"pqoffline.report.export.{file_format}", lambda *_: b"image")
 
 
 @pytest.fixture(params=list(BACKENDS))

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib
 import numpy as np
@@ -29,9 +29,8 @@ _COMMON = frozenset(
 )
 
 
-def png(figure: Figure) -> bytes:
+def png(figure: Figure, dpi: float | Literal["figure"]) -> bytes:
     """Lays it out. Without shades of colour, 256 colours do, in a third of the bytes."""
-    dpi = matplotlib.rcParams["savefig.dpi"]
     before = figure.canvas, figure.dpi
     canvas: Any = FigureCanvasAgg(figure)
     try:

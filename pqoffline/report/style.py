@@ -157,10 +157,10 @@ class PaperFigure(Figure):
         self.savefig(buffer, format=file_format, **options)
         return buffer.getvalue()
 
-    def to_png(self) -> bytes:
+    def to_png(self, dpi: int | None = None) -> bytes:
         """As a report has it: quicker to make than `savefig`'s, and smaller."""
         with matplotlib.rc_context(dict(self._rc)):
-            return export.png(self)
+            return export.png(self, dpi or matplotlib.rcParams["savefig.dpi"])
 
     def to_csv(self) -> str:
         """Exactly what it draws: a line for each point, bar, interval, shade or label."""
@@ -173,7 +173,7 @@ class PaperFigure(Figure):
         return {f"{stem}.png": png, f"{stem}.pdf": pdf, f"{stem}.csv": csv}
 
     def _repr_png_(self) -> bytes:
-        return self.to_bytes("png", dpi=130)
+        return self.to_png(130)
 
     def _ipython_display_(self) -> None:
         """Once a control or pyplot has run, IPython would draw it smaller, and crop its width."""

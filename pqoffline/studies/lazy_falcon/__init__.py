@@ -69,13 +69,12 @@ STUDY = Study(
             speed_figures.paper_scope,
             "The talk's comparison, timing what the authors' benchmark times. The Falcon rows "
             "leave out hashing and encoding, and the baselines do not. “Emulated” and “native” "
-            "say how doubles are computed. The dashed line is Ed25519.",
+            "say how doubles are computed.",
         ),
         "bytes-to-bytes": Drawing(
             speed_figures.bytes_to_bytes,
             "The same comparison as a caller sees it, with hashing, encoding and the call from "
-            "Python. The integer round-off gives the same signatures without floating point. The "
-            "dashed line is Ed25519.",
+            "Python. The integer round-off gives the same signatures without floating point.",
         ),
         "offline-cost": Drawing(
             speed_figures.offline_cost,
