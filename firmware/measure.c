@@ -9,9 +9,13 @@
 /* A function can leave part of its frame unwritten, so to come this near the end is to overflow. */
 #define GUARD_WORDS 64
 
+register uint32_t *stack_register __asm__("sp");
+
+/* Unless sp is an operand, GCC may read it before the function has saved its registers, which
+ * would then be painted over. */
 static inline __attribute__((always_inline)) uint32_t *stack_pointer(void) {
     uint32_t *pointer;
-    __asm__ volatile("mov %0, sp" : "=r"(pointer));
+    __asm__ volatile("mov %0, %1" : "=r"(pointer) : "r"(stack_register));
     return pointer;
 }
 

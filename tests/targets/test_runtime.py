@@ -21,12 +21,17 @@ START = 0x2000_1000  # free RAM
 PLACES = list(product((8, 9, 10, 11, 100), (0, 1, 3, 4, 7, 15, 16, 21, 32, 39, 71)))
 
 
-@pytest.fixture(scope="module")
-def program():
+def compile_probes(toolchain="zig", flags=()):
     own = ["cycles.c", "fault.c", "frames.c", "measure.c", "boards/emulated.c"]
     sources = [Path(__file__).with_name("runtime_probes.c"), *(FIRMWARE / name for name in own)]
     defines = dict.fromkeys(["PUBLIC_KEY_BYTES", "MAX_SIGNATURE_BYTES", "BOARD_EMULATED"], 1)
-    return compile_program(sources, "m3", defines=defines | {"BOARD_CLOCK_HZ": 24_000_000})
+    defines["BOARD_CLOCK_HZ"] = 24_000_000
+    return compile_program(sources, "m3", toolchain, defines=defines, flags=flags)
+
+
+@pytest.fixture(scope="module")
+def program():
+    return compile_probes()
 
 
 @pytest.fixture(scope="module")
@@ -107,3 +112,11 @@ def test_calls_of_known_cost(program):
     assert 1000 <= deep[1] <= 1016
     assert deep[2] == 7
     assert long[0] == pytest.approx(30e9, abs=1000)
+
+
+def test_wiping_the_stack_spares_the_registers_that_it_saved(toolchain):
+    """Unrolled, it needs more registers, and GCC saves them as late as it may."""
+    unrolling = ["-O3", "-funroll-all-loops" if toolchain == "gcc" else "-funroll-loops"]
+    machine = Machine(compile_probes(toolchain, unrolling), "m3")
+    machine.call("wipe_stack")  # which raises if a register has changed
+    assert machine.read(machine.symbol("free_start"), 4) == struct.pack("<I", 0xA5C3E1B7)
