@@ -120,9 +120,11 @@ def compile_all(
     folders: Sequence[Path],
     *,
     salt: str = "",
+    needed: Callable[[Sequence[str], Mapping[Path, bytes]], Sequence[str]] = lambda x, _: x,
 ) -> list[Path]:
     """An object for each source. `salt` stands for any input that no source names.
 
+    `needed` keeps those of a source's options that matter to the files that it might include.
     Raises BuildFailed.
     """
     includes = Includes(folders)
@@ -130,6 +132,7 @@ def compile_all(
     def compile_one(source: Path) -> Path:
         options = options_of(source)
         inputs = includes.inputs([source], options)
+        options = needed(options, {path: includes.text(path) for path in inputs})
         command = [*compiler, *options, *(f"-I{folder}" for folder in folders), "-c", str(source)]
         key = digest(version, salt, source.name, *options, *map(includes.text, inputs))
         return cached(f"{key}.o", lambda output: build_with(command, output))

@@ -168,3 +168,19 @@ def test_missing_tools_name_their_cure(monkeypatch):
     monkeypatch.setattr(device, "find_spec", lambda name: None)
     with pytest.raises(pq.DeviceError, match=r"pip install 'pqoffline\[device\]'"):
         pq.bench("falcon-512", target="m4")
+
+
+def test_only_code_that_depends_on_the_degree_is_compiled_for_each(tmp_path):
+    (tmp_path / "degree.h").write_text("enum { DEGREE = PQO_MAX_N };")
+    start = '#include "pqoffline/core.h"\n'
+    (tmp_path / "sized.c").write_text(f'{start}#include "degree.h"\nchar a[DEGREE];')
+    (tmp_path / "free.c").write_text(f"{start}char b[8];")
+    sources, tools = (
+        [tmp_path / "sized.c", tmp_path / "free.c"],
+        toolchains.find_toolchain("zig", "m4"),
+    )
+    small, large = (
+        toolchains.compile_objects(sources, tools, {"PQO_MAX_LOGN": n}) for n in (9, 10)
+    )
+    assert [images.section_bytes(built[0])[2] for built in (small, large)] == [512, 1024]
+    assert small[1] == large[1]

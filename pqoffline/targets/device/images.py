@@ -14,7 +14,7 @@ from pqoffline.targets.device.families import Firmware, firmware_for
 from pqoffline.targets.device.families import scheme_on as scheme_on
 from pqoffline.targets.device.toolchains import DoesNotFit, Toolchain
 
-_LOOP_FILES = ("main.c", "commands.c", "measure.c")
+_LOOP_FILES = ("main.c", "commands.c")
 _PROVED = ("pqo_barrett_multiply_armv7m",)  # nothing calls it, and `prove` reads it
 
 
@@ -88,7 +88,7 @@ def build_image(
     # The command loop holds the key's state, so it is linked with each operation too.
     files = [FIRMWARE / name for name in (*firmware.files, *_LOOP_FILES)]
     own = toolchains.compile_objects(files, tools, {**firmware.core_defines, **firmware.defines})
-    shared = [FIRMWARE / name for name in ("cycles.c", "fault.c", "frames.c")]
+    shared = [FIRMWARE / name for name in ("measure.c", "cycles.c", "fault.c", "frames.c")]
     own += toolchains.compile_objects(
         [*shared, *board.sources], tools, for_board, includes=[FIRMWARE / "boards"]
     )

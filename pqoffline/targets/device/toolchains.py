@@ -80,6 +80,7 @@ def find_toolchain(name: str, core: str) -> Toolchain:
 
 
 _NOT_PORTABLE = ("arch", "ffi", "tls")
+_DEFAULT_DEGREE = CSRC / "include" / "pqoffline" / "core.h"  # defines PQO_MAX_N, and never uses it
 
 
 def core_sources(backend: str = "armv7m") -> list[Path]:
@@ -128,7 +129,15 @@ def compile_objects(
     def options_of(source: Path) -> list[str]:
         return [*tools.flags, *(_C_FLAGS if source.suffix == ".c" else ()), *macros, *flags]
 
-    return compile_all(sources, tools.compiler, tools.version, options_of, folders)
+    return compile_all(sources, tools.compiler, tools.version, options_of, folders, needed=_needed)
+
+
+def _needed(options: Sequence[str], inputs: Mapping[Path, bytes]) -> Sequence[str]:
+    """Half of the core is the same at any degree, so images of every degree share those objects."""
+    others = [option for option in options if not option.startswith("-DPQO_MAX_LOGN=")]
+    texts = [text for path, text in inputs.items() if path != _DEFAULT_DEGREE]
+    is_sized = any(b"PQO_MAX_" in text for text in (*texts, *map(str.encode, others)))
+    return options if is_sized else others
 
 
 def runtime_objects(tools: Toolchain, board: Board, *, startup: bool = True) -> list[Path]:
