@@ -169,6 +169,6 @@ def _price(found: Choice) -> str:
     if found.sigma >= SIGMA:
         return ""
     return (
-        " That is no recommendation: with less blinding, fewer signatures give the key away, and "
-        "we did not analyse its power traces."
+        " That is no recommendation. It is broken by the authors' limits, since with less blinding "
+        "fewer signatures give the key away, and we did not analyse its power traces."
     )
