@@ -169,7 +169,7 @@ static inline int hss_verify(const void *set, const void *verifier, const uint8_
 #define HSS_SIGNATURE_BYTES(hash, w, height, levels)                                               \
     PQO_HSS_SIGNATURE_BYTES(LMS_N(hash), w, height, levels)
 #define HSS_TOKEN_BYTES(hash, w, height, levels, spacing)                                          \
-    (sizeof(hss_token) + HSS_SIGNATURE_BYTES(hash, w, height, levels) +                            \
+    ((uint32_t)sizeof(hss_token) + HSS_SIGNATURE_BYTES(hash, w, height, levels) +                  \
      LMS_COUPON_BYTES(hash, w, spacing))
 
 #define HSS_ROW(label, hash, w, height, levels, spacing)                                           \
